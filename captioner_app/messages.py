@@ -1,0 +1,210 @@
+"""Every sentence that a user hears or reads. News comes first, then the mend.
+
+Names of actions and their keys are in gui/actions.py, beside the table that uses them.
+"""
+
+# A picture cannot be used.
+FILE_MISSING = "{name} was not found. Check the name and the folder."
+FILE_IS_FOLDER = "{name} is a folder. Choose a picture inside it."
+FILE_UNREADABLE = "{name} cannot be read: {reason}."
+FILE_EMPTY = "{name} is an empty file. Download or copy it again."
+FILE_TOO_LARGE = "{name} is larger than the limit of 1 gigabyte. Save a smaller copy."
+TOO_MANY_PIXELS = "{name} is larger than the limit of 300 megapixels. Save a smaller copy."
+NOT_A_PICTURE = "{name} is damaged, or is not a kind of picture that Captioner opens. Try a JPEG or PNG copy."
+PICTURE_DAMAGED = "{name} is damaged and cannot be opened. Download or copy it again."
+PDF_LOCKED = "{name} is protected by a password. Save a copy without one."
+OUT_OF_MEMORY = "There is not enough memory for {name}. Close other programs and try again."
+UNNAMED = "The picture"
+
+# Said in place of a caption.
+BLANK_CLEAR = "The picture is completely transparent."
+BLANK_COLOUR = "The picture is completely {colour}."
+BLANK_DARK = "The picture is almost completely black. Uncover the lens, or try again with more light."
+BLANK_HAZE = "The picture shows only a haze of {colour}. The lens may have been covered."
+BLANK_BLEND = "The picture is a smooth blend of {colours} and {last}, with no shapes in it."
+NO_CAPTION = "The model found no words for this picture."
+
+# Added to a caption.
+MORE_PAGES = "This is page 1 of {count}."
+MORE_FRAMES = "This is the first of {count} frames."
+MORE_PICTURES = "This is one of {count} pictures in the file."
+ANIMATED = "This is one frame of an animation."
+
+# Writing files.
+DISK_FULL = "The disk that holds {place} is full. Free some space and try again."
+CANNOT_WRITE = "{place} cannot be written: {reason}."
+
+# Setting up a model.
+DOWNLOADING = "Downloading the model {name}, {size}, from huggingface.co. This happens only once."
+CHECKING = "Checking the model's files."
+BUILDING = "Preparing the model for this computer."
+WAITING_FOR_SETUP = "Waiting for another copy of Captioner, which is setting up the same model."
+PERCENT = "{percent} percent."
+NEEDS_SPACE = "The model needs {size} of free space in {place}. Free some space and try again."
+DOWNLOAD_FAILED = (
+    "The model could not be downloaded. Connect to the internet and try again, or copy model.safetensors and "
+    "tokenizer.json from huggingface.co/{repository} into a folder and run: captioner models add FOLDER"
+)
+DOWNLOAD_DAMAGED = "The download of {file} arrived damaged. Try again."
+MODEL_UNKNOWN = "There is no model called {name}. To see the choices, run: captioner models list"
+MODEL_DAMAGED = "The model {name} is damaged ({reason}). Remove it and add it again."
+MODEL_TOO_NEW = "The model {name} was made by a newer Captioner. Update Captioner to use it."
+MODEL_EXISTS = "There is already a model called {name}. Remove it first, or choose another name with --name."
+MODEL_NAME_INVALID = "{name} cannot name a model. Choose letters, digits, dots and hyphens with --name."
+NOT_A_MODEL = (
+    "{folder} holds no model. It needs a bundle's manifest.json, or SmolVLM's unchanged "
+    "model.safetensors and tokenizer.json."
+)
+MODEL_CANNOT = "The model {name} cannot {ability} pictures. To choose another, run: captioner models list"
+MODEL_FAILED = "The model {name} failed ({reason}). Try again, or remove the model and add it again."
+MODEL_ADDED = "Added {name}. To use it, run: captioner models use {name}"
+MODEL_CHOSEN = "Captioner now uses {name}."
+MODEL_REMOVED = "Removed {name}."
+MODEL_READY = "ready"
+MODEL_NOT_DOWNLOADED = "not downloaded yet, {size}"
+MODEL_IN_USE = "in use"
+
+# Devices.
+NO_GPU = "No graphics card can run this model. Choose the device auto or cpu."
+DEVICE_UNKNOWN = "{device} is not a device. Choose auto, cpu or gpu."
+
+# Settings.
+SETTINGS_DAMAGED = "The settings file is damaged, so the usual settings apply. The file is kept in {place}."
+SETTINGS_INVALID = "These settings have values that cannot be used, so the usual ones apply: {names}."
+SETTINGS_UNREADABLE = "The settings cannot be read, so the usual ones apply: {reason}."
+SETTINGS_SAVED = "Settings saved."
+
+# A fault that nobody foresaw.
+UNEXPECTED = "Something went wrong ({kind}: {detail}). Try again, or run: captioner doctor"
+
+# The built-in voice cannot speak. These are shown, and given to a screen reader if there is one.
+NO_AUDIO = "Nothing can be spoken: there is no working audio device. Connect speakers or headphones."
+NO_VOICE = "Nothing can be spoken: no voice is installed. On Linux, install espeak-ng."
+VOICE_BROKEN = "Nothing can be spoken: the voice keeps failing. Choose another one in Settings."
+
+# Stepping through a folder.
+NO_NEXT = "This is the last picture in the folder."
+NO_PREVIOUS = "This is the first picture in the folder."
+NO_FOLDER = "Open a picture file first, to step through its folder."
+
+# The window's greetings. The first is heard once; the second at each later start.
+WELCOME = (
+    "Welcome to Captioner. To have everything spoken without a screen reader, press {self_voicing}. "
+    "For help, press {help}."
+)
+READY = "Captioner is ready. Drop or paste a picture, or press {open} to open one."
+START_HINT = "Drop or paste a picture, or press {open} to open one."
+
+# The first run, in the window.
+OFFER = (
+    "Captioner needs to download its model, {name}, from huggingface.co. It is {size}. "
+    "After that it works offline. Press Enter to start the download."
+)
+RETRY = "{reason}\nPress Enter to try again."
+KEPT_FOR_LATER = "{name} will be described when the model is ready."
+SETUP_DONE = "The model is ready."
+SETUP_STOPPED = "Stopped. Press Enter to start the download again."
+LOADING = "Loading the model."
+RUNNING_ON = "Model {model}, on the {device}."
+DEVICE_NAMES = {"cpu": "processor", "cuda": "graphics card"}
+WORKER_STOPPED = "The model stopped unexpectedly. Close other programs to free memory, and try again."
+
+# Describing, in the window.
+WORKING = "Describing {name}."
+CANCELLED = "Stopped before {name} was described."
+UNSURE = "I may be wrong. {caption}"
+NAMED = "{name}: {text}"
+STEPPED = "{text}\n{name}, {place} of {count}."
+PASTED = "Pasted picture"
+DROPPED = "Dropped picture"
+SCREEN = "The screen"
+ACTIVE_WINDOW = "The active window"
+NOTHING_TO_PASTE = "The clipboard holds no picture. Copy a picture, a picture file or its path first."
+NOTHING_DROPPED = "That is not a picture. Drop a picture or a picture file."
+WEB_ADDRESS = "That is a web address, and Captioner stays offline. Copy the picture itself instead."
+SCREEN_CURTAIN = (
+    "The capture is black. If your screen reader's screen curtain is on, turn it off and try again."
+)
+CANNOT_CAPTURE = (
+    "This desktop does not allow a capture. Copy a screenshot, then describe the clipboard."
+)
+NO_ACTIVE_WINDOW = "No other window is open to describe."
+NO_PICTURE = "There is no picture to zoom."
+
+# Short confirmations of a key.
+COPIED = "Copied."
+SAVED = "Saved {name}."
+NOTHING_TO_SAVE = "Nothing has been described yet."
+RATE = "{rate} words a minute."
+RATE_OF_READER = "The built-in voice is now at {rate} words a minute. Your screen reader has its own keys."
+TEXT_ZOOM = "Text at {percent} percent."
+PICTURE_ZOOM = "Picture at {percent} percent."
+SELF_VOICING_ON = "Self-voicing is on."
+SELF_VOICING_WAITS = "Self-voicing is on, and will speak when no screen reader is running."
+SELF_VOICING_OFF = "Self-voicing is off."
+
+# Changing keys.
+KEY_UNKNOWN = "{key} is not a key. Type its name, such as Ctrl+Shift+O or F6."
+KEY_NEEDED = "{key} is needed for typing or moving around. Choose a function key, or add Ctrl."
+KEY_OF_READER = "{key} belongs to screen readers. Choose another key."
+KEY_TAKEN = "{key} is already used for {action}. Choose another key."
+KEY_NOT_GLOBAL = "{key} cannot work from other programs. Choose a letter, digit or function key."
+KEY_CHANGED = "{action} is now {key}."
+KEYS_RESET = "Every key is back to its usual one."
+KEYS_IGNORED = "Some keys in the settings cannot be used, so the usual ones apply. {reason}"
+NO_KEY = "no key"
+HOTKEYS_REFUSED = "Another program already uses {keys}. Choose others under Change keys."
+HOTKEYS_UNSUPPORTED = "This desktop has no keys that work everywhere. Add a desktop shortcut; Help says how."
+
+HELP_INTRO = (
+    "Captioner describes a picture that you drop, paste or open. It can be wrong, even when it sounds sure.\n"
+    "Tab moves between the controls, and the arrow keys read the description."
+)
+HELP_ANYWHERE = (
+    "These keys work in other programs once you turn them on in Settings, on Windows and X11. Elsewhere, give "
+    "a desktop shortcut to captioner --clipboard, captioner --screen or captioner --window."
+)
+
+# The command line.
+NO_DISPLAY = "There is no display for the window. To describe a picture here, run: captioner describe PICTURE"
+NOT_ANSWERING = "Captioner is already running but does not answer. Close it and try again."
+
+# Self-voicing.
+ROLES = {role: role for role in ("menu", "check box", "button", "choice", "list", "edit", "number", "text")}
+CHECKED = "checked"
+NOT_CHECKED = "not checked"
+EMPTY = "empty"
+DELETED = "{text} deleted"
+ITEM = "{text}, {place} of {count}"
+FOLDER = "{name}, folder"
+IN_FOLDER = "In the folder {name}"
+CHARACTERS = {
+    "": "end",
+    "\n": "new line",
+    " ": "space",
+    ".": "dot",
+    ",": "comma",
+    ":": "colon",
+    ";": "semicolon",
+    "-": "dash",
+    "_": "underscore",
+    "/": "slash",
+    "\\": "backslash",
+    "+": "plus",
+    "=": "equals",
+    "'": "apostrophe",
+    '"': "quote",
+    "?": "question mark",
+    "!": "exclamation mark",
+    "(": "left bracket",
+    ")": "right bracket",
+}
+
+# `captioner doctor`.
+SYSTEM_VOICE = "The system's voice"
+DOCTOR_NO_MODEL = "{name} is not downloaded yet ({size}). Open Captioner, or run: captioner describe PICTURE"
+DOCTOR_NO_QT = (
+    "A system library is missing ({reason}). On Debian or Ubuntu, install packaging/debian-app.txt."
+)
+DOCTOR_NO_READER = "none is running, so the built-in voice speaks."
+DOCTOR_OLD_READER = "{name}, too old to take announcements, so the built-in voice speaks the results."

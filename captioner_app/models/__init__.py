@@ -1,0 +1,1 @@
+"""The bundle format, the model store, and the builder of the default model."""

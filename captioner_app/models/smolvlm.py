@@ -1,0 +1,191 @@
+"""Builds a bundle from SmolVLM's published weights, without torch."""
+
+import itertools
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, the type of the weights)
+import numpy as np
+from onnx import TensorProto
+from safetensors import safe_open
+from tokenizers import Tokenizer
+
+from captioner_app.models.bundle import TOKENIZER, Graphs, Manifest, Precision, Preprocessing, write_manifest
+from captioner_app.models.catalogue import Recipe
+from captioner_app.models.graph import Array, Graph, Layer, integers, write_graph
+
+# The same in both sizes of the model. Widths and depths are read from the weights.
+_PATCH = 16
+_GROUP = 4  # the connector joins 4 by 4 patches into one token
+_HEAD = 64
+_ROPE_BASE = 100_000
+_CONTEXT = 2048
+_BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
+_AFTER_PICTURE = "<fake_token_around_image>{instruction}<end_of_utterance>\nAssistant:"
+_END = "<end_of_utterance>"
+_EMBEDDINGS = "model.text_model.embed_tokens.weight"
+
+FLOAT = TensorProto.FLOAT
+
+
+class _Weights:
+    """Reads one tensor at a time as float32, and reports the share read so far."""
+
+    def __init__(self, path: Path, report: Callable[[float], None]) -> None:
+        self._file = cast(Any, safe_open(path, "numpy"))
+        self._names = set(self._file.keys())
+        self._read: set[str] = set()
+        self._report = report
+
+    def __getitem__(self, name: str) -> Array:
+        self._read.add(name)
+        self._report(len(self._read) / len(self._names))
+        return np.asarray(self._file.get_tensor(name), np.float32)
+
+    def layer(self, name: str) -> Layer:
+        return self[f"{name}.weight"], self[f"{name}.bias"]
+
+    def joined(self, *names: str) -> Array:
+        return np.concatenate([self[f"{name}.weight"] for name in names])
+
+    def blocks(self, stack: str) -> Iterator[str]:
+        names = (f"{stack}.{number}" for number in itertools.count())
+        return itertools.takewhile(lambda name: f"{name}.self_attn.q_proj.weight" in self._names, names)
+
+
+def build(
+    recipe: Recipe, source: Path, out: Path, precisions: Sequence[Precision], report: Callable[[float], None]
+) -> None:
+    """Fill the empty folder `out` with a bundle, reporting the share done."""
+    shutil.copyfile(source / recipe.tokenizer.name, out / TOKENIZER)
+    tokenizer = Tokenizer.from_file(str(out / TOKENIZER))
+    opening = tokenizer.encode(_BEFORE_PICTURE, add_special_tokens=False).ids
+    graphs: dict[Precision, Graphs] = {}
+    for precision in precisions:
+        names = Graphs(f"encoder-{precision}.onnx", f"decoder-{precision}.onnx")
+        weights = _Weights(
+            source / recipe.weights.name, lambda share: report((len(graphs) + share) / len(precisions))
+        )
+        with write_graph(out / names.encoder, precision) as graph:
+            _encoder(graph, weights, recipe.side, opening)
+        with write_graph(out / names.decoder, precision) as graph:
+            _decoder(graph, weights)
+        graphs[precision] = names
+    half = (0.5, 0.5, 0.5)
+    manifest = Manifest(
+        name=recipe.name,
+        origin=f"https://huggingface.co/{recipe.repository}",
+        licence="Apache-2.0",
+        preprocessing=Preprocessing(
+            width=recipe.side, height=recipe.side, mean=half, std=half, resample="lanczos"
+        ),
+        prompts={"caption": _AFTER_PICTURE.format(instruction=recipe.instruction)},
+        stop_tokens=tokenizer.encode(_END, add_special_tokens=False).ids,
+        max_new_tokens=60,
+        cache="in-place",
+        graphs=graphs,
+    )
+    write_manifest(out, manifest)
+
+
+def _positions(table: Array, patches: int) -> Array:
+    """The position embeddings of a smaller grid, picked as the model does, in 4 by 4 group order."""
+    trained = round(len(table) ** 0.5)
+    picked = np.arange(patches) * trained // patches
+    groups = patches // _GROUP
+    grid: Array = table.reshape(trained, trained, -1)[picked][:, picked]
+    return grid.reshape(groups, _GROUP, groups, _GROUP, -1).swapaxes(1, 2).reshape(patches**2, -1)
+
+
+def _encoder(g: Graph, weights: _Weights, side: int, opening: list[int]) -> None:
+    """pixels -> prefix: the embeddings of the chat's opening tokens, then those of the picture."""
+    vision = "model.vision_model"
+    patches = side // _PATCH
+    groups = patches // _GROUP
+
+    def norm(rows: str, name: str) -> str:
+        scale, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        return g.node("LayerNormalization", rows, scale, bias, epsilon=1e-6)
+
+    # Attention ignores order, so patches go in by groups, and the connector's shuffle becomes a reshape.
+    pixels = g.input("pixels", FLOAT, ["batch", 3, side, side])
+    x = g.node("Reshape", pixels, integers(-1, 3, groups, _GROUP, _PATCH, groups, _GROUP, _PATCH))
+    x = g.node("Transpose", x, perm=[0, 2, 5, 3, 6, 1, 4, 7])
+    x = g.node("Reshape", x, integers(-1, patches**2, 3 * _PATCH**2))
+    kernel = weights[f"{vision}.embeddings.patch_embedding.weight"]
+    width = len(kernel)
+    positions = _positions(weights[f"{vision}.embeddings.position_embedding.weight"], patches)
+    positions = positions + weights[f"{vision}.embeddings.patch_embedding.bias"]
+    x = g.node("Add", g.node("MatMul", x, kernel.reshape(width, -1).T), positions)
+    as_rows, as_pictures = integers(-1, width), integers(-1, patches**2, width)
+    x = g.node("Reshape", x, as_rows)
+
+    for block in weights.blocks(f"{vision}.encoder.layers"):
+        layers = [weights.layer(f"{block}.self_attn.{part}_proj") for part in "qkv"]
+        qkv = g.linears(norm(x, f"{block}.layer_norm1"), layers)
+        qkv = [g.narrow(g.node("Reshape", part, as_pictures)) for part in qkv]
+        seen = g.widen(g.node("ms.MultiHeadAttention", *qkv, num_heads=width // _HEAD))
+        seen = g.linear(g.node("Reshape", seen, as_rows), *weights.layer(f"{block}.self_attn.out_proj"))
+        x = g.node("Add", x, seen)
+        inner = g.linear(norm(x, f"{block}.layer_norm2"), *weights.layer(f"{block}.mlp.fc1"))
+        x = g.node("Add", x, g.linear(g.node("ms.FastGelu", inner), *weights.layer(f"{block}.mlp.fc2")))
+
+    x = g.node("Reshape", norm(x, f"{vision}.post_layernorm"), integers(-1, width * _GROUP**2))
+    x = g.linear(x, weights["model.connector.modality_projection.proj.weight"])
+    start = weights[_EMBEDDINGS][opening]
+    x = g.node("Reshape", x, integers(-1, groups**2, start.shape[1]))
+    batch = g.node("Concat", g.node("Shape", pixels, end=1), integers(1, 1), axis=0)
+    prefix = g.output("prefix", FLOAT, ["batch", len(opening) + groups**2, start.shape[1]])
+    g.node("Concat", g.node("Expand", start[None], batch), x, axis=1, outputs=[prefix])
+
+
+def _decoder(g: Graph, weights: _Weights) -> None:
+    """prefix, tokens, position and the cache -> the next token's logits."""
+    table = weights[_EMBEDDINGS].astype(np.float16)
+    vocabulary, width = table.shape
+
+    def norm(rows: str, name: str) -> str:
+        return g.node("SimplifiedLayerNormalization", rows, weights[f"{name}.weight"], epsilon=1e-5)
+
+    tokens = g.input("tokens", TensorProto.INT64, ["batch", "tokens"])
+    words = g.node("Cast", g.node("Gather", table, tokens), to=FLOAT)
+    x = g.node("Concat", g.input("prefix", FLOAT, ["batch", "prefix", width]), words, axis=1)
+    lead = g.node("Shape", x, end=2)
+    as_rows, as_sequences = integers(-1, width), g.node("Concat", lead, integers(-1), axis=0)
+    total = g.node(
+        "Add", g.input("position", TensorProto.INT64, []), g.node("Gather", lead, np.array(1, "q"))
+    )
+    total = g.node("Cast", total, to=TensorProto.INT32)
+    last = g.node("Expand", g.node("Sub", total, np.array(1, np.int32)), g.node("Shape", x, end=1))
+    angles = np.outer(np.arange(_CONTEXT), _ROPE_BASE ** (-np.arange(0, _HEAD, 2) / _HEAD))
+    kind = np.float16 if g.precision == "float16" else np.float32
+    rotation = [g.constant(turn(angles).astype(kind)) for turn in (np.cos, np.sin)]
+    x = g.node("Reshape", x, as_rows)
+
+    for number, block in enumerate(weights.blocks("model.text_model.layers")):
+        packed = weights.joined(*(f"{block}.self_attn.{part}_proj" for part in "qkv"))
+        shared_heads = (len(packed) - width) // (2 * _HEAD)
+        slots = [f"{number}.key", f"{number}.value"]
+        past = [g.input(f"past.{s}", g.compute_type, ["batch", shared_heads, "past", _HEAD]) for s in slots]
+        now = [g.output(f"present.{s}", g.compute_type, ["batch", shared_heads, "all", _HEAD]) for s in slots]
+        qkv = g.node("Reshape", g.linear(norm(x, f"{block}.input_layernorm"), packed), as_sequences)
+        seen = g.node(
+            "ms.GroupQueryAttention",
+            *(g.narrow(qkv), "", "", *past, last, total, *rotation),
+            outputs=[g.name(), *now],
+            num_heads=width // _HEAD,
+            kv_num_heads=shared_heads,
+            do_rotary=1,
+        )
+        seen = g.node("Reshape", g.widen(seen), as_rows)
+        x = g.node("Add", x, g.linear(seen, weights[f"{block}.self_attn.o_proj.weight"]))
+        layers = [(weights[f"{block}.mlp.{part}_proj.weight"], None) for part in ("gate", "up")]
+        gate, up = g.linears(norm(x, f"{block}.post_attention_layernorm"), layers)
+        inner = g.node("Mul", g.node("ms.QuickGelu", gate, alpha=1.0), up)  # with alpha 1 it is SiLU
+        x = g.node("Add", x, g.linear(inner, weights[f"{block}.mlp.down_proj.weight"]))
+
+    x = g.node("Gather", g.node("Reshape", x, as_sequences), np.array(-1, "q"), axis=1)
+    logits = g.linear(norm(x, "model.text_model.norm"), weights["lm_head.weight"])
+    g.node("Identity", logits, outputs=[g.output("logits", FLOAT, ["batch", vocabulary])])

@@ -1,0 +1,1 @@
+"""The built-in voice, screen readers, and the announcer that chooses between them."""

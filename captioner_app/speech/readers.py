@@ -1,0 +1,88 @@
+"""Finds the screen reader that is running, and knows how each can be given a message.
+
+Qt's `QAccessible.isActive()` and Windows' screen-reader flag are both set with no reader running,
+so neither is used: trusting them would leave a user in silence.
+"""
+
+import contextlib
+import ctypes
+import functools
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import psutil
+
+_OLDEST_ORCA = 46  # older releases ignore Qt's announcements
+
+
+@dataclass(frozen=True)
+class Reader:
+    name: str
+    # Whether it speaks an accessibility announcement from the active window. None does from another.
+    hears_announcements: bool
+    # prismatoid's backend, which reaches it from any window, in speech and braille.
+    backend: str = ""
+
+
+_BY_PROCESS = {
+    "nvda.exe": Reader("NVDA", True, "NVDA"),
+    "jfw.exe": Reader("JAWS", True, "JAWS"),
+    "narrator.exe": Reader("Narrator", True),
+    "voiceover": Reader("VoiceOver", True, "VOICE_OVER"),
+}
+
+
+def running() -> Reader | None:
+    for process in psutil.process_iter(["name"]):
+        name = (process.info["name"] or "").lower()
+        with contextlib.suppress(psutil.Error):
+            if name in ("orca", *_BY_PROCESS) and _serves_us(process):
+                return _BY_PROCESS.get(name) or _orca(process)
+    return None
+
+
+def _serves_us(process: psutil.Process) -> bool:
+    """Another user's reader, or a stopped one, would never speak for us."""
+    if process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED):
+        return False
+    if sys.platform == "win32":  # readers run elevated, so their user cannot be asked for
+        ours, theirs = ctypes.c_ulong(), ctypes.c_ulong()
+        session_of = ctypes.windll.kernel32.ProcessIdToSessionId
+        session_of(os.getpid(), ctypes.byref(ours))
+        return bool(session_of(process.pid, ctypes.byref(theirs))) and ours.value == theirs.value
+    else:  # noqa: RET505  (mypy skips only a whole branch)
+        return process.uids().real == os.getuid()
+
+
+@functools.lru_cache(maxsize=1)
+def _orca(process: psutil.Process) -> Reader:
+    try:
+        printed = subprocess.run(["orca", "--version"], capture_output=True, text=True, timeout=3).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        printed = ""
+    version = re.search(r"\d+", printed)
+    return Reader("Orca", version is not None and int(version[0]) >= _OLDEST_ORCA)
+
+
+@functools.cache
+def _prism() -> Any:
+    import prism
+
+    return prism.Context()
+
+
+def tell_directly(reader: Reader, text: str, interrupt: bool) -> bool:
+    """Speak and braille through the reader's own interface. False if it has none, or it failed."""
+    if not reader.backend:
+        return False
+    try:
+        import prism
+
+        _prism().acquire(prism.BackendId[reader.backend]).output(text, interrupt)
+    except Exception:  # whatever failed, the caller has another way
+        return False
+    return True

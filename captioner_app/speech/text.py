@@ -1,0 +1,15 @@
+"""Makes any text safe to give to a speech engine, in pieces that render quickly."""
+
+import re
+import textwrap
+
+_LONGEST = 240  # characters
+
+
+def utterances(text: str) -> list[str]:
+    """Split `text` into sentences, with nothing left that an engine would obey."""
+    # Control characters start commands in eSpeak, "<" starts markup in SAPI, and "[[" does on macOS.
+    text = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    text = re.sub(r"\[(?=\[)", "[ ", text.replace("<", " less than "))
+    sentences = re.split(r"\n|(?<=\w{3}[.!?]) +", text)
+    return [piece for sentence in sentences for piece in textwrap.wrap(sentence.strip(), _LONGEST)]

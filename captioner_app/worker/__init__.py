@@ -1,0 +1,1 @@
+"""The process that does the window's slow work."""

@@ -1,0 +1,24 @@
+"""The worker's entry point: it hands each request to the part that serves it."""
+
+from collections.abc import Callable
+
+from captioner_app.worker import protocol
+from captioner_app.worker.loader import Loader
+from captioner_app.worker.pictures import Pictures
+from captioner_app.worker.scheduler import Scheduler
+
+
+def serve(receive: Callable[[], object], send: Callable[[object], None]) -> None:
+    scheduler = Scheduler()
+    loader = Loader(send)
+    pictures = Pictures(scheduler, loader, send)
+    while True:
+        match request := receive():
+            case protocol.Load():
+                loader.start(request)
+            case protocol.Describe():
+                pictures.describe(request)
+            case protocol.Show():
+                pictures.show(request)
+            case protocol.Cancel():
+                pictures.cancel()
