@@ -125,9 +125,7 @@ WEB_ADDRESS = "That is a web address, and Captioner stays offline. Copy the pict
 SCREEN_CURTAIN = (
     "The capture is black. If your screen reader's screen curtain is on, turn it off and try again."
 )
-CANNOT_CAPTURE = (
-    "This desktop does not allow a capture. Copy a screenshot, then describe the clipboard."
-)
+CANNOT_CAPTURE = "This desktop does not allow a capture. Copy a screenshot, then describe the clipboard."
 NO_ACTIVE_WINDOW = "No other window is open to describe."
 NO_PICTURE = "There is no picture to zoom."
 
@@ -208,3 +206,9 @@ DOCTOR_NO_QT = (
 )
 DOCTOR_NO_READER = "none is running, so the built-in voice speaks."
 DOCTOR_OLD_READER = "{name}, too old to take announcements, so the built-in voice speaks the results."
+
+# A table or text file cannot be read without guessing.
+UNKNOWN_ENCODING = "{name} is saved in an encoding that cannot be told. Save it again as UTF-8."
+NO_HEADER = "{name} has no row that names the columns {columns}. Put that row back at the top."
+COLUMN_TWICE = "{name} has two columns called {column}. Rename one of them."
+BAD_QUOTES = "{name} has a quotation mark out of place on line {line}. Mend or remove it."

@@ -37,7 +37,8 @@ class Captioner:
     """Describes pictures with one model, which it loads now, and downloads first if need be.
 
     `model` is a name or a bundle's folder; None takes the one in the user's settings.
-    `device` is "auto", "cpu" or "gpu". `report` hears of set-up, in place of standard error.
+    `device` is "auto", "cpu" or "gpu". `beams` overrides the bundle's search; 1 is greedy.
+    `report` hears of set-up, in place of standard error.
     """
 
     def __init__(
@@ -45,12 +46,13 @@ class Captioner:
         model: str | os.PathLike[str] | None = None,
         device: str = "auto",
         *,
+        beams: int | None = None,
         report: Report | None = None,
     ) -> None:
         choice = settings.load()[0].model if model is None else os.fspath(model)
         targets = candidates(device)
         bundle = store.open_bundle(choice, best_precisions(targets), report or TerminalProgress())
-        self._model = Model(bundle, targets)
+        self._model = Model(bundle, targets, beams)
         self.model = choice if choice in store.names() else bundle.manifest.name
 
     @property

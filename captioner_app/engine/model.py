@@ -42,7 +42,8 @@ def best_precisions(targets: Sequence[str]) -> list[Precision]:
 class Model:
     """Safe to call from several threads."""
 
-    def __init__(self, bundle: Bundle, targets: Sequence[str]) -> None:
+    def __init__(self, bundle: Bundle, targets: Sequence[str], beams: int | None = None) -> None:
+        self.beams = beams or bundle.manifest.beams
         self.manifest = bundle.manifest
         self._bundle = bundle
         self._spare = list(targets)
@@ -101,7 +102,11 @@ class Model:
         limit, stops = self.manifest.max_new_tokens, self.manifest.stop_tokens
 
         def work(network: Network) -> list[search.Hypothesis]:
-            decoding = Decoding(network, features, len(prompt) + limit)
-            return search.greedy(decoding, len(features), prompt, limit, stops, cancellation)
+            room = len(prompt) + limit
+            if self.beams == 1:
+                decoding = Decoding(network, features, room)
+                return search.greedy(decoding, len(features), prompt, limit, stops, cancellation)
+            alone = (Decoding(network, [one], room) for one in features)
+            return [search.beam(one, self.beams, prompt, limit, stops, cancellation) for one in alone]
 
         return [Generated(self._tokenizer.decode(h.tokens), h.finished) for h in self._attempt(work)]

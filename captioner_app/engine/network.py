@@ -62,11 +62,12 @@ class Decoding:
                 length = room if network.in_place else 0
                 shape = [size if isinstance(size, int) else length for size in inputs[name].shape[1:]]
                 arrays[name] = np.zeros([len(features), *shape], _TYPES[inputs[name].type])
+        self._state: dict[str, ort.OrtValue] = {}
         self._bind(arrays)
 
     def _bind(self, arrays: dict[str, Array]) -> None:
         device = self._network.device
-        self._state = {name: ort.OrtValue.ortvalue_from_numpy(a, device) for name, a in arrays.items()}
+        self._state |= {name: ort.OrtValue.ortvalue_from_numpy(a, device) for name, a in arrays.items()}
         self._binding = self._network.decoder.io_binding()
         self._binding.bind_output("logits")
         for name, value in self._state.items():
@@ -99,11 +100,15 @@ class Decoding:
             self._prefix = self._prefix[:, :0]
         return np.array(logits.numpy())
 
-    def keep(self, rows: Sequence[int]) -> None:
-        """Go on with only these sequences, in this order. A row may be named twice."""
+    def keep(self, rows: Sequence[int], same_input: bool = False) -> None:
+        """Go on with only these sequences, in this order. A row may be named twice.
+
+        With `same_input` all rows share one picture and stay as many, so its context is not copied.
+        """
         if self._prefix is not None:
             self._prefix = self._prefix[list(rows)]
-        self._bind({name: value.numpy()[list(rows)] for name, value in self._state.items()})
+        names = self._past if same_input else list(self._state)
+        self._bind({name: self._state[name].numpy()[list(rows)] for name in names})
 
 
 def _present(past: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
 from captioner_app import messages, settings
 from captioner_app.errors import CaptionerError
@@ -11,7 +11,7 @@ from captioner_app.gui import keymap
 from captioner_app.gui.actions import ACTIONS, help_text
 from captioner_app.gui.preferences import Preferences
 from captioner_app.gui.presenter import Presenter
-from captioner_app.gui.widgets import WrappingList, Dialog, ReadOnlyText, button, label
+from captioner_app.gui.widgets import Dialog, ReadOnlyText, WrappingList, button, label
 from captioner_app.models import store
 from captioner_app.models.catalogue import DEFAULT
 
@@ -53,7 +53,7 @@ class SettingsDialog(Dialog):
     def __init__(
         self, parent: QWidget, preferences: Preferences, presenter: Presenter, voices: Mapping[str, str]
     ) -> None:
-        super().__init__(parent, "Settings", lines=36)
+        super().__init__(parent, "Settings")
         self._preferences = preferences
         self._presenter = presenter
         now = preferences.now
@@ -99,7 +99,7 @@ class KeysDialog(Dialog):
         self._outcome = label()
         self.add("Actions", self._list)
         self.add("New key, typed by name", self._key)
-        self.form.addRow(self._outcome)
+        self.form.addWidget(self._outcome)
         self.add_buttons(
             button("Change", self._change), button("Reset all", self._reset), button("Close", self.accept)
         )

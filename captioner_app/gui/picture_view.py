@@ -1,53 +1,69 @@
-"""Shows the picture. Keys zoom it; arrow keys, scroll bars or a drag move it."""
+"""Shows the picture. Keys zoom it; the arrow keys, the wheel or the scroll bars move it."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QImage, QPixmap, QResizeEvent, QTransform
-from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPalette, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QLabel, QScrollArea
 
 ZOOMS = (100, 150, 200, 300, 400, 600, 800, 1200, 1600)  # percent of the size that fits
 
 
-class PictureView(QGraphicsView):
+class _Canvas(QLabel):
+    """Paints only what is in view, so a deep zoom takes no memory."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.image = QImage()
+        self.setPixmap(QPixmap(1, 1))  # to a screen reader, a label with a pixmap is a graphic
+        self.setAccessibleName("Picture")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(self.rect(), self.image)
+
+
+class PictureView(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.zoom = ZOOMS[0]
-        self.setScene(QGraphicsScene(self))
-        self._item = self.scene().addPixmap(QPixmap())
-        self._item.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
-        self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
-        self.setResizeAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
-        self.setInteractive(False)
-        self.setAcceptDrops(False)
-        self.setAccessibleName("Picture")
+        self.canvas = _Canvas()
+        self.setWidget(self.canvas)
+        self.canvas.setAutoFillBackground(False)
+        self.setFocusProxy(self.canvas)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
 
     @property
     def empty(self) -> bool:
-        return self._item.pixmap().isNull()
+        return self.canvas.image.isNull()
 
     def sizeHint(self) -> QSize:
         return QSize(200, 150)
 
     def clear(self) -> None:
-        self._item.setPixmap(QPixmap())
+        self.canvas.image = QImage()
         self.set_zoom(ZOOMS[0])
 
     def show_pixels(self, width: int, height: int, rgb: bytes) -> None:
         """A more detailed copy of the same picture keeps the zoom and the place."""
-        self._item.setPixmap(
-            QPixmap.fromImage(QImage(rgb, width, height, 3 * width, QImage.Format.Format_RGB888))
-        )
-        self._item.setScale(1000 / width)
-        self.setSceneRect(self._item.sceneBoundingRect())
+        image = QImage(rgb, width, height, 3 * width, QImage.Format.Format_RGB888)
+        self.canvas.image = image.convertToFormat(QImage.Format.Format_RGB32)
         self.set_zoom(self.zoom)
 
     def set_zoom(self, percent: int) -> None:
+        """Zoom about the middle of what is in view."""
         self.zoom = percent
-        room, area = self.maximumViewportSize(), self.sceneRect()
-        if not area.isEmpty():
-            scale = (
-                min((room.width() - 4) / area.width(), (room.height() - 4) / area.height()) * percent / 100
-            )
-            self.setTransform(QTransform.fromScale(scale, scale))
+        bars = (self.horizontalScrollBar(), self.verticalScrollBar())
+        middles = [(bar.value() + bar.pageStep() / 2) / (bar.maximum() + bar.pageStep()) for bar in bars]
+        size = self.maximumViewportSize()
+        if not self.empty:
+            size = self.canvas.image.size().scaled(size, Qt.AspectRatioMode.KeepAspectRatio)
+        self.canvas.resize((size * (percent / 100)).expandedTo(QSize(1, 1)))
+        self.canvas.update()
+        for bar, middle in zip(bars, middles, strict=True):
+            bar.setSingleStep(max(20, bar.pageStep() // 6))
+            bar.setValue(round(middle * (bar.maximum() + bar.pageStep()) - bar.pageStep() / 2))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -1,6 +1,6 @@
 """Colours, text size and the focus ring."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette, QPen
 from PySide6.QtWidgets import QApplication, QFocusFrame, QMenu, QMenuBar, QWidget
 
@@ -16,7 +16,7 @@ PALETTES = {
 }
 # Fusion shades its outlines from the background, so they would vanish on pure black.
 _OUTLINES = """
-QPushButton, QLineEdit, QPlainTextEdit, QListView, QGraphicsView, QMenu, QProgressBar
+QPushButton, QLineEdit, QPlainTextEdit, QListView, PictureView, QMenu, QProgressBar
     {{ border: 1px solid {text}; border-radius: 3px; background: {base}; }}
 QPushButton {{ padding: 0.3em 0.8em; background: {window}; }}
 QPushButton:pressed, QMenu::item:selected {{ background: {accent}; color: {base}; }}
@@ -77,14 +77,12 @@ class FocusRing(QFocusFrame):
             painter.setPen(QPen(self.palette().color(QPalette.ColorRole.WindowText), 8))
             painter.drawRect(self.rect())
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self.clearMask()
-        return super().event(event)
-
 
 def _move_ring(old: QWidget | None, new: QWidget | None) -> None:
+    for former in old.window().findChildren(FocusRing) if old else ():
+        former.setWidget(None)  # type: ignore[arg-type]
     if new is None or isinstance(new, QMenu | QMenuBar) or new.window().windowType() == Qt.WindowType.Popup:
         return
-    ring = new.window().findChild(FocusRing) or FocusRing(new.window())
-    ring.setWidget(new)
+    area = (viewport := new.parentWidget()) and viewport.parentWidget()
+    ring = next((r for r in new.window().findChildren(FocusRing) if r.window() is new.window()), None)
+    (ring or FocusRing(new.window())).setWidget(area if area and area.focusProxy() is new else new)

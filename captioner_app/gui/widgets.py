@@ -7,7 +7,6 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
-    QFormLayout,
     QFrame,
     QLabel,
     QLayout,
@@ -16,10 +15,11 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QScrollArea,
-    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
+
+_DIALOG_COLUMNS = 84
 
 
 class ReadOnlyText(QPlainTextEdit):
@@ -147,37 +147,32 @@ def fit_to_screen(window: QWidget, columns: int, lines: int) -> None:
 class Dialog(QDialog):
     """Labelled controls above a row of buttons. Escape closes it, and focus returns to where it was."""
 
-    def __init__(self, parent: QWidget, title: str, lines: int) -> None:
+    def __init__(self, parent: QWidget, title: str, lines: int = 0) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowModality(Qt.WindowModality.ApplicationModal)
-        self.form = QFormLayout(rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapAllRows)
-        self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.form = QVBoxLayout()
         self.form.setSpacing(8)
         self._frame = QVBoxLayout(self)
         self._frame.setContentsMargins(6, 6, 6, 6)
         self._area = scrolling(self.form)
         self._frame.addWidget(self._area)
         self._controls: list[QWidget] = []
-        fit_to_screen(self, 76, lines)
+        self._lines = lines
 
     def add(self, text: str, control: QWidget) -> None:
         """Add a control under the label `text`, or by itself if it has its own name."""
         if text:
-            self.form.addRow(label(text, control), control)
-        else:
-            self.form.addRow(control)
-        if control.sizePolicy().verticalPolicy() == QSizePolicy.Policy.Expanding:
-            policy = control.sizePolicy()
-            policy.setVerticalStretch(1)
-            control.setSizePolicy(policy)
+            self.form.addWidget(label(text, control))
+        self.form.addWidget(control)
         self._controls.append(control)
 
     def add_buttons(self, *buttons: QPushButton) -> None:
         """The first is what Enter presses."""
         row = Row(*buttons)
-        self.form.addRow(row)
+        self.form.addSpacing(8)
+        self.form.addLayout(row)
         buttons[0].setDefault(True)
         self._controls += buttons
 
@@ -188,6 +183,11 @@ class Dialog(QDialog):
         self._controls[0].setFocus(Qt.FocusReason.TabFocusReason)
 
     def present(self) -> None:
+        metrics = self.fontMetrics()
+        needed = (
+            self.form.heightForWidth(_DIALOG_COLUMNS * metrics.averageCharWidth()) // metrics.lineSpacing()
+        )
+        fit_to_screen(self, _DIALOG_COLUMNS, max(self._lines, needed + 2))
         # `open` would make a sheet on macOS, and `exec` a nested event loop.
         self.show()
         self.activateWindow()

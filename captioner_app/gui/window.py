@@ -14,12 +14,12 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import QApplication, QGridLayout, QListWidget, QMainWindow, QProgressBar, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QGridLayout, QMainWindow, QProgressBar, QVBoxLayout
 
 from captioner_app import folders
 from captioner_app.gui.actions import ACTIONS, MENUS
 from captioner_app.gui.picture_view import PictureView
-from captioner_app.gui.widgets import WrappingList, ReadOnlyText, Row, button, fit_to_screen, label, scrolling
+from captioner_app.gui.widgets import ReadOnlyText, Row, WrappingList, button, fit_to_screen, label, scrolling
 
 TITLE = "Captioner"
 
@@ -76,7 +76,7 @@ class Window(QMainWindow):
         page.addWidget(self.progress)
         page.addWidget(self.status)
         self.setCentralWidget(scrolling(page))
-        order = [self.description, self.download, *buttons, self.picture, self.history]
+        order = [self.description, self.download, *buttons, self.picture.canvas, self.history]
         for first, second in itertools.pairwise(order):
             self.setTabOrder(first, second)
 
@@ -96,7 +96,7 @@ class Window(QMainWindow):
             self.commands[name].setShortcuts([QKeySequence(one) for one in (key, *twin) if one])
 
     def name_picture(self, name: str) -> None:
-        self.picture.setAccessibleDescription(name)
+        self.picture.canvas.setAccessibleDescription(name)
 
     def come_forward(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)

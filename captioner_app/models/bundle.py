@@ -48,6 +48,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     prompts: dict[str, str]
     stop_tokens: list[int]
     max_new_tokens: Annotated[int, msgspec.Meta(gt=0, le=1024)]
+    beams: Annotated[int, msgspec.Meta(gt=0, le=16)] = 1
     # "copied": each step returns a new state. "in-place": each step writes into one roomy buffer.
     cache: Literal["copied", "in-place"] = "copied"
     graphs: Annotated[dict[Precision, Graphs], msgspec.Meta(min_length=1)]

@@ -17,6 +17,7 @@ from captioner_app.models.bundle import Precision
 Array = NDArray[Any]
 Layer = tuple[Array, Array | None]  # weight [outputs, inputs] and bias
 
+OPSET = 21
 _CONTRIB = "com.microsoft"
 _INLINE_BYTES = 16_384
 _ALIGNMENT = 65_536  # Windows maps files only at multiples of this
@@ -48,8 +49,8 @@ class Graph:
     def name(self) -> str:
         return next(self._names)
 
-    def constant(self, array: Array) -> str:
-        name = self.name()
+    def constant(self, array: Array, name: str = "") -> str:
+        name = name or self.name()
         if array.nbytes <= _INLINE_BYTES:
             self.proto.initializer.append(numpy_helper.from_array(array, name))
             return name
@@ -88,11 +89,11 @@ class Graph:
     def linears(self, rows: str, layers: Sequence[Layer]) -> list[str]:
         """Apply several dense layers to the same [rows, inputs] matrix."""
         weights = [weight for weight, _ in layers]
-        if self.precision == "int8":
+        if self.precision == "int8" and weights[0].shape[1] % len(_HADAMARD) == 0:
             products = self._integer_products(rows, weights)
         else:
-            rows = self.narrow(rows)
-            products = [self.widen(self.node("MatMul", rows, w.T.astype(self.precision))) for w in weights]
+            rows, kind = self.narrow(rows), helper.tensor_dtype_to_np_dtype(self.compute_type)
+            products = [self.widen(self.node("MatMul", rows, w.T.astype(kind))) for w in weights]
         return [
             product if bias is None else self.node("Add", product, bias)
             for product, (_, bias) in zip(products, layers, strict=True)
@@ -125,5 +126,5 @@ def write_graph(path: Path, precision: Precision) -> Iterator[Graph]:
     with path.with_suffix(".weights").open("wb") as weights:
         graph = Graph(precision, weights)
         yield graph
-    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)]
+    opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(_CONTRIB, 1)]
     path.write_bytes(helper.make_model(graph.proto, opset_imports=opsets, ir_version=10).SerializeToString())

@@ -12,6 +12,7 @@ from captioner_app.speech.voice import Voice
 
 _LOOK_AGAIN_SECONDS = 1.0
 _SETTLE_MS = 350  # a reader drops what it is saying when focus moves, so messages wait for that to pass
+_APPEAR_MS = 2_500  # and at the start, for the window to take the focus
 _UNKNOWN_READER = readers.Reader("", hears_announcements=True)
 
 
@@ -27,9 +28,9 @@ class Announcer(QObject):
         self._found: readers.Reader | None = None
         self._looked = -_LOOK_AGAIN_SECONDS
         self._held: list[str] = []
-        self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settling = QTimer(self, singleShot=True)
         self._settling.timeout.connect(self._release)
-        self._settling.start()  # the window is about to appear
+        self._settling.start(_APPEAR_MS)
         application.focusObjectChanged.connect(self._focus_moved)
 
     def apply(self, settings: Settings) -> None:
@@ -74,7 +75,7 @@ class Announcer(QObject):
         self.voice.close()
 
     def _focus_moved(self) -> None:
-        self._settling.start()
+        self._settling.start(_SETTLE_MS)
 
     def _release(self) -> None:
         text, self._held = " ".join(self._held), []

@@ -2,6 +2,7 @@
 
 import array
 import math
+import os
 
 from PySide6.QtCore import QIODevice, QLoggingCategory, QObject, QTimer, Signal
 from PySide6.QtMultimedia import QAudioFormat, QAudioSink, QMediaDevices, QtAudio
@@ -12,7 +13,9 @@ _BUFFER_SECONDS = 0.25
 _TICK_MS = 25
 _DRAIN_TICKS = 12  # the device still holds sound when our own buffer is empty
 
-QLoggingCategory.setFilterRules("qt.multimedia.*=false")
+# Qt and PipeWire write remarks to the terminal that a screen reader would read out.
+QLoggingCategory.setFilterRules("qt.multimedia.*=false\nqt.accessibility.*=false")
+os.environ.setdefault("PIPEWIRE_DEBUG", "0")
 
 
 def output_device() -> str:

@@ -9,9 +9,10 @@ import ctypes
 import functools
 import os
 import re
-import subprocess
+import shutil
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -60,12 +61,11 @@ def _serves_us(process: psutil.Process) -> bool:
 
 @functools.lru_cache(maxsize=1)
 def _orca(process: psutil.Process) -> Reader:
-    try:
-        printed = subprocess.run(["orca", "--version"], capture_output=True, text=True, timeout=3).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        printed = ""
-    version = re.search(r"\d+", printed)
-    return Reader("Orca", version is not None and int(version[0]) >= _OLDEST_ORCA)
+    """Reads the installed release's number; `orca --version` takes half a second and can crash."""
+    prefix = Path(shutil.which("orca") or "/usr/bin/orca").resolve().parents[1]
+    sources = prefix.glob("lib*/python3*/*-packages/orca/orca_platform.py")
+    found = (re.search(rb"^version\b[^=]*=\W*(\d+)", source.read_bytes(), re.MULTILINE) for source in sources)
+    return Reader("Orca", any(int(version[1]) >= _OLDEST_ORCA for version in found if version))
 
 
 @functools.cache

@@ -65,7 +65,8 @@ class _Synthesiser:
             self._engine.connect("finished-utterance", self._finish)
 
     def _finish(self, **_: object) -> None:
-        self._engine.endLoop()
+        if sys.platform == "darwin":
+            self._engine.endLoop()
         self._finished.set()
 
     def render(self, utterance: Utterance) -> Sound:
@@ -79,8 +80,10 @@ class _Synthesiser:
             path = Path(folder) / ("speech.aiff" if sys.platform == "darwin" else "speech.wav")
             self._finished.clear()
             self._engine.save_to_file(utterance.text, str(path))
-            if sys.platform != "win32":
-                self._engine.startLoop()
+            if sys.platform == "darwin":
+                self._engine.startLoop()  # `runAndWait` would cut every utterance but the first short
+            elif sys.platform != "win32":
+                self._engine.runAndWait()  # which can return before the file exists
                 self._finished.wait()
             samples, rate = self._read(path, dtype="int16", always_2d=True)
         return Sound(samples[:, 0].tobytes(), rate)

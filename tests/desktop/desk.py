@@ -43,7 +43,9 @@ class Transcript:
 
     def expect(self, pattern, seconds=20):
         found = until(
-            lambda: re.search(pattern, self.unheard()), seconds, lambda: f"{pattern!r} not in {self.unheard()!r}"
+            lambda: re.search(pattern, self.unheard()),
+            seconds,
+            lambda: f"{pattern!r} not in {self.unheard()!r}",
         )
         self._used += found.end()
         return found[0]
@@ -84,10 +86,18 @@ class Desk:
         self.folder = Path(tempfile.mkdtemp(prefix="desk"))  # short, for the sockets inside it
         self._processes = []
         self.log = self.folder / "desktop.log"
-        kept = {k: v for k, v in os.environ.items() if not k.startswith(("QT_", "XDG_", "WAYLAND", "DBUS", "PULSE"))}
+        kept = {
+            k: v
+            for k, v in os.environ.items()
+            if not k.startswith(("QT_", "XDG_", "WAYLAND", "DBUS", "PULSE"))
+        }
         self.env = {**kept, "HOME": str(self.folder), "XDG_RUNTIME_DIR": str(self.folder), "LANG": "C.UTF-8"}
-        self.env["DISPLAY"] = ":" + self._first_line("Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 1600x1000x24")
-        self.env["DBUS_SESSION_BUS_ADDRESS"] = self._first_line("dbus-daemon --session --nofork --print-address")
+        self.env["DISPLAY"] = ":" + self._first_line(
+            "Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 1600x1000x24"
+        )
+        self.env["DBUS_SESSION_BUS_ADDRESS"] = self._first_line(
+            "dbus-daemon --session --nofork --print-address"
+        )
         self.start("openbox")
         self.start("/usr/libexec/at-spi-bus-launcher", "--launch-immediately")
         sinks = [f"--load=module-null-sink sink_name={name} norewinds=1" for name in ("speakers", "reader")]
@@ -156,7 +166,13 @@ class Desk:
         return process, window
 
     def drag(self, source, target, pause=0.05):
-        moves = [(source, 180, 120), (source, 150, 100), (target, 260, 110), (target, 240, 100), (target, 220, 90)]
+        moves = [
+            (source, 180, 120),
+            (source, 150, 100),
+            (target, 260, 110),
+            (target, 240, 100),
+            (target, 220, 90),
+        ]
         script = []
         for index, (window, x, y) in enumerate(moves):
             script += ["mousemove", "--window", window, str(x), str(y), "sleep", str(pause)]
@@ -200,7 +216,9 @@ class Orca:
             log.seek(self._offset)
             lines = log.read().rpartition(b"\n")[0]
         self._offset += len(lines)
-        for words in re.findall(r"SPEECH OUTPUT: '(.*?)' ?(?:voice=\w+ ?)?\{", lines.decode(errors="replace"), re.S):
+        for words in re.findall(
+            r"SPEECH OUTPUT: '(.*?)' ?(?:voice=\w+ ?)?\{", lines.decode(errors="replace"), re.S
+        ):
             self._words += " ".join(words.split()) + " "
         return self._words
 
@@ -240,13 +258,17 @@ class App:
 
     def child_with(self, library):
         """The worker has onnxruntime loaded, and the voice process espeak."""
-        return until(lambda: [p for p in self.family()[1:] if any(library in m.path for m in p.memory_maps())])[0]
+        return until(
+            lambda: [p for p in self.family()[1:] if any(library in m.path for m in p.memory_maps())]
+        )[0]
 
     def memory(self):
         return sum(process.memory_info().rss for process in self.family())
 
     def shown(self, name="Description"):
-        return next(node["text"] for node in self.desk.tree() if (node["role"], node["name"]) == ("text", name))
+        return next(
+            node["text"] for node in self.desk.tree() if (node["role"], node["name"]) == ("text", name)
+        )
 
     def close(self):
         self.desk.stop(self.process)

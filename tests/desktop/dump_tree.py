@@ -13,7 +13,11 @@ def walk(node):
         text = node.queryText().getText(0, -1)
     except NotImplementedError:
         text = ""
-    labels = [r.getTarget(0).name for r in node.getRelationSet() if r.getRelationType() == pyatspi.RELATION_LABELLED_BY]
+    labels = [
+        r.getTarget(0).name
+        for r in node.getRelationSet()
+        if r.getRelationType() == pyatspi.RELATION_LABELLED_BY
+    ]
     yield {
         "id": node.path,
         "parent": node.parent.getRoleName() if node.parent else "",

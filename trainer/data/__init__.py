@@ -1,0 +1,1 @@
+"""Reads captioned pictures, splits them, and packs them into batches."""
