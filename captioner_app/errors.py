@@ -16,6 +16,10 @@ class PictureError(CaptionerError):
     """One picture cannot be used; others may still work."""
 
 
+class DiskFullError(CaptionerError):
+    """Nothing more can be written there, so a job should stop."""
+
+
 @contextmanager
 def writing(place: Path) -> Iterator[None]:
     """Turn a failure to write at `place` into a sentence."""
@@ -23,7 +27,7 @@ def writing(place: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise CaptionerError(messages.DISK_FULL.format(place=place)) from error
+            raise DiskFullError(messages.DISK_FULL.format(place=place)) from error
         reason = error.strerror or error
         raise CaptionerError(messages.CANNOT_WRITE.format(place=place, reason=reason)) from error
 

@@ -5,7 +5,7 @@ Names of actions and their keys are in gui/actions.py, beside the table that use
 
 # A picture cannot be used.
 FILE_MISSING = "{name} was not found. Check the name and the folder."
-FILE_IS_FOLDER = "{name} is a folder. Choose a picture inside it."
+FILE_IS_FOLDER = "{name} is a folder. Choose a picture in it, or caption the whole folder."
 FILE_UNREADABLE = "{name} cannot be read: {reason}."
 FILE_EMPTY = "{name} is an empty file. Download or copy it again."
 FILE_TOO_LARGE = "{name} is larger than the limit of 1 gigabyte. Save a smaller copy."
@@ -159,7 +159,7 @@ HELP_INTRO = (
     "Tab moves between the controls, and the arrow keys read the description."
 )
 HELP_ANYWHERE = (
-    "These keys work in other programs once you turn them on in Settings, on Windows and X11. Elsewhere, give "
+    "On Windows and X11, these keys work in other programs once you allow it in Settings. Elsewhere, give "
     "a desktop shortcut to captioner --clipboard, captioner --screen or captioner --window."
 )
 
@@ -173,9 +173,10 @@ CHECKED = "checked"
 NOT_CHECKED = "not checked"
 EMPTY = "empty"
 DELETED = "{text} deleted"
-ITEM = "{text}, {place} of {count}"
+ITEM = "{text}, {place}"
+OUT_OF = "{text} of {count}"
 FOLDER = "{name}, folder"
-IN_FOLDER = "In the folder {name}"
+IN_FOLDER = "{title}, in the folder {name}"
 CHARACTERS = {
     "": "end",
     "\n": "new line",
@@ -212,3 +213,72 @@ UNKNOWN_ENCODING = "{name} is saved in an encoding that cannot be told. Save it 
 NO_HEADER = "{name} has no row that names the columns {columns}. Put that row back at the top."
 COLUMN_TWICE = "{name} has two columns called {column}. Rename one of them."
 BAD_QUOTES = "{name} has a quotation mark out of place on line {line}. Mend or remove it."
+
+# Time left.
+UNDER_A_MINUTE = "Less than a minute left."
+A_MINUTE = "About a minute left."
+MINUTES_LEFT = "About {count} minutes left."
+HOURS_LEFT = "About {count} hours left."
+
+# Captioning a folder.
+BATCH_BEGUN = "Captioning the folder {name}."
+BATCH_SCANNING = "Looking for pictures."
+BATCH_STARTED = "Pictures to describe: {count}."
+BATCH_PROGRESS = "{done} of {total} pictures."
+BATCH_WAITING = "Waiting for another job that is working on this folder."
+BATCH_PAUSED = "Paused."
+BATCH_RESUMED = "Resumed."
+BATCH_STOPPED = "Stopped; start the same folder again to carry on."
+BATCH_COUNTS = "{done} done, {skipped} skipped, {failed} failed."
+BATCH_IN_CLOUD = "Only in the cloud, and not downloaded: {count}."
+BATCH_KEPT = "Left as a person wrote them: {count}."
+BATCH_BESIDE = "Given a sidecar, because embedding was not safe: {count}."
+BATCH_REPORT = "The report is {name}."
+BATCH_REVIEW = "Press {results} to review the results."
+BATCH_BUSY = "A folder is already being captioned. Press {cancel_folder} to cancel it."
+BATCH_IDLE = "No folder is being captioned."
+BATCH_NEEDS_MODEL = "The folder will be captioned when the model is ready."
+FOLDER_MISSING = "The folder {name} was not found. Check its name."
+FOLDER_READ_ONLY = (
+    "The folder {name} cannot be written to: {reason}. Put the report, or the pictures, elsewhere."
+)
+FOLDER_UNREADABLE = "The folder {name} cannot be read. Check its permissions."
+CHANGED_MEANWHILE = "{name} was changed meanwhile, so it was left alone. Run this again."
+SIDECAR_NOT_A_FILE = "{name} is a link or a folder, so it was left alone. Remove it to get a sidecar."
+
+# The journal.
+JOURNAL_TOO_NEW = "The journal was made by a newer Captioner. Update Captioner to use it."
+JOURNAL_DAMAGED = "The journal is damaged. To start a new one, run: captioner batch --clear-journal"
+JOURNAL_FAILED = (
+    "The journal, {place}, cannot be used: {reason}. Check that its disk has room, and try again."
+)
+JOURNAL_IN_USE = "A folder is being captioned. Let it finish, or cancel it, before clearing the journal."
+JOURNAL_CLEARED = "The journal is cleared."
+JOURNAL_QUESTION = "Forget every stored folder result and correction? Reports and pictures stay as they are."
+
+# Reports.
+REPORT_KIND = "{name} must end in .csv, .jsonl or .html."
+REPORT_FAILED = (
+    "{reason} The results are kept. If the report is open in another program, close it and run this again."
+)
+REPORT_NOT_OURS = "{name} holds text that Captioner did not write. Choose another name, or allow overwriting."
+REPORT_OF_ANOTHER = "{name} is the report of another folder. Choose another name, or allow overwriting."
+ROW_SHIFTED = (
+    "Line {line} of {name} has cells out of place. Put any text with a separator in quotation marks."
+)
+ROWS_DISAGREE = "Lines {first} and {second} of {name} give one picture different captions. Remove one."
+GALLERY_TITLE = "Pictures in {name}"
+GALLERY_NOTICE = "A machine wrote these captions, except where marked. They may be wrong."
+BY_A_PERSON = "Written by a person."
+
+# Alt text in a picture or its sidecar.
+MACHINE_ALT_TEXT = "Machine-written: {caption}"
+MACHINE_DESCRIPTION = "{caption} (Machine-written by Captioner with the model {model}; it may be wrong.)"
+AUTHORS_TEXT = "{text}\nThe author's alt text: {alt_text}"
+
+# Reviewing a folder's results.
+NO_RESULTS = "No folder has been captioned yet."
+MATCHES = "Results found: {count}."
+PAGE = "Results {first} to {last} of {count}."
+CORRECTED = "Corrected."
+UNCORRECTED = "The model's caption is back."

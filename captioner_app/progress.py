@@ -1,6 +1,7 @@
 """Reports of long work, and their form in a terminal."""
 
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -8,32 +9,47 @@ from captioner_app import messages
 
 Report = Callable[[str, float], None]  # what is being done, and the share of it that is finished
 
+_QUIET_SECONDS = 1
+
 
 def spoken_size(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
+def spoken_time(seconds: float) -> str:
+    if seconds < 55:
+        return messages.UNDER_A_MINUTE
+    if seconds < 90:
+        return messages.A_MINUTE
+    if seconds < 5_400:
+        return messages.MINUTES_LEFT.format(count=round(seconds / 60))
+    return messages.HOURS_LEFT.format(count=round(seconds / 3_600))
+
+
 class TerminalProgress:
-    """Names each stage on standard error, with a bar in a terminal and a line a tenth elsewhere."""
+    """Names each stage on standard error, with a bar in a terminal and a few plain lines elsewhere."""
 
     def __init__(self) -> None:
         self._stage = ""
         self._percent = 0
         self._bar: Any = None
+        self._began = self._printed = 0.0
 
     def __call__(self, stage: str, share: float) -> None:
         if sys.stderr is None:  # a windowed program
             return
+        now, percent = time.monotonic(), int(share * 100)
         if stage != self._stage:
             self.close()
-            self._stage, self._percent = stage, 0
+            self._stage, self._percent, self._began, self._printed = stage, 0, now, now
             print(stage, file=sys.stderr, flush=True)
-        percent = int(share * 100)
         if sys.stderr.isatty():
             self._draw(percent)
-        elif percent // 10 > self._percent // 10:
-            print(messages.PERCENT.format(percent=percent), file=sys.stderr, flush=True)
-        self._percent = percent
+            self._percent = percent
+        elif percent // 10 > self._percent // 10 and now - self._printed >= _QUIET_SECONDS:
+            left = spoken_time((now - self._began) * (1 - share) / share) if percent < 100 else ""
+            print(f"{messages.PERCENT.format(percent=percent)} {left}".strip(), file=sys.stderr, flush=True)
+            self._percent, self._printed = percent, now
 
     def _draw(self, percent: int) -> None:
         from tqdm import tqdm

@@ -25,6 +25,11 @@ class Row:
     line: int
     cells: dict[str, str]  # by column name, stripped; every column of the header is here
     surplus: bool  # it has more cells than the header, as when a caption's comma is not quoted
+    titles: dict[str, str]  # each column's name as it was typed
+
+    def added(self, known: Collection[str]) -> dict[str, str]:
+        """The cells of all other columns, by their titles."""
+        return {self.titles[name]: cell for name, cell in self.cells.items() if name not in known}
 
 
 def read_text(path: Path) -> str:
@@ -52,19 +57,33 @@ def read_table(path: Path, required: Mapping[str, Collection[str]]) -> Iterator[
             if all(name in header for name in required):
                 if twice := [name for name in required if header.count(name) > 1]:
                     raise CaptionerError(messages.COLUMN_TWICE.format(name=path.name, column=twice[0]))
-                return _rows(path, stream, separator, header, number)
+                return _rows(path, stream, separator, _named(header, cells), number)
     raise CaptionerError(messages.NO_HEADER.format(name=path.name, columns=" and ".join(required)))
 
 
-def _rows(path: Path, stream: io.StringIO, separator: str, header: list[str], offset: int) -> Iterator[Row]:
+def _named(header: list[str], typed: list[str]) -> dict[str, str]:
+    """Each column's name and title, up to the last that has one. No two share a name."""
+    last = max(index for index, name in enumerate(header) if name)
+    titles: dict[str, str] = {}
+    for number, (name, title) in enumerate(zip(header[: last + 1], typed, strict=False), 1):
+        unique = name and name not in titles
+        titles[name if unique else str(number)] = title.strip() if unique else f"column {number}"
+    return titles
+
+
+def _rows(
+    path: Path, stream: io.StringIO, separator: str, titles: dict[str, str], offset: int
+) -> Iterator[Row]:
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    width = max(index for index, name in enumerate(header) if name) + 1
+    width = len(titles)
     line = offset + 1
     try:
         for raw in reader:
+            if len(raw) == 1 and raw[0].count(separator) >= width - 1:  # a spreadsheet held it in one cell
+                raw = next(csv.reader(raw, delimiter=separator))
             cells = [cell.strip() for cell in raw] + [""] * (width - len(raw))
             if any(cells):
-                yield Row(line, dict(zip(header[:width], cells, strict=False)), any(cells[width:]))
+                yield Row(line, dict(zip(titles, cells, strict=False)), any(cells[width:]), titles)
             line = offset + reader.line_num + 1
     except csv.Error as error:
         raise CaptionerError(messages.BAD_QUOTES.format(name=path.name, line=line)) from error

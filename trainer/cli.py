@@ -8,6 +8,7 @@ from typing import get_args
 from captioner_app.cli.output import run_command
 from captioner_app.errors import CaptionerError
 from captioner_app.models.bundle import Precision
+from captioner_app.models.catalogue import DEFAULT, RECIPES
 from trainer import commands
 from trainer.config import PRESETS, SCALES
 
@@ -31,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     train = command(commands.train, "train a model, or resume its run")
     export = command(commands.export, "make a bundle for the app")
     evaluate = command(commands.evaluate, "score a run or a bundle on a data set")
+    tune = command(commands.tune_prompt, "learn a SmolVLM's caption prompt, with its weights frozen")
     info = command(commands.info, "show a preset's size and settings")
     score = command(commands.score, "score captions against references")
 
@@ -39,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
         one.add_argument("--scale", choices=SCALES, help="use as many captions as the ViT-GPT2 paper did")
     for one in (train, info, evaluate):
         one.add_argument("--config", type=Path, metavar="FILE", help="a TOML file that overrides settings")
-    for one in (train, evaluate):
+    for one in (train, evaluate, tune):
         one.add_argument(
             "--data", type=Path, required=True, metavar="FOLDER", help="a data set, or its caption file"
         )
@@ -65,6 +67,15 @@ def _parser() -> argparse.ArgumentParser:
     )
     evaluate.add_argument("--results", type=Path, metavar="FILE", help="write every caption as JSON")
     evaluate.add_argument("--no-bert", dest="bert", action="store_false", help="leave out BERT similarity")
+
+    tune.add_argument("--model", choices=RECIPES, default=DEFAULT.name)
+    tune.add_argument("--out", type=Path, required=True, metavar="BUNDLE", help="a new folder")
+    tune.add_argument("--epochs", type=_count, default=1)
+    tune.add_argument("--max-steps", type=_count, metavar="N", help="take N steps, in place of whole epochs")
+    tune.add_argument("--learning-rate", type=float, default=0.01)
+    tune.add_argument(
+        "--cache", type=Path, metavar="FOLDER", help="keep encoded pictures here for later runs"
+    )
 
     score.add_argument("results", type=Path, metavar="RESULTS.json")
     score.add_argument("references", type=Path, metavar="REFERENCES.json")

@@ -84,7 +84,8 @@ def evaluate(options: Namespace) -> None:
     model = options.source or options.model or ""
     run = Run(Path(model))
     splits = load_splits(
-        options.data, run.setup().config if model and run.exists else configure("cptr", options.config)
+        options.data,
+        run.setup().config if model and run.exists else configure("vit-gpt2-small", options.config),
     )
     whole = [example for part in splits.values() for example in part]
     examples = (whole if options.split == "all" else splits[options.split])[: options.limit]
@@ -113,6 +114,25 @@ def evaluate(options: Namespace) -> None:
         complain(f"Loading {BERT}, from huggingface.co if not yet on this computer.")
         figures["bert_similarity"] = bert_similarity(captions, references)
     _show(options, {"model": captioner.model, "pictures": len(examples), **figures})
+
+
+def tune_prompt(options: Namespace) -> None:
+    from captioner_app.models.catalogue import RECIPES
+    from trainer.data.loading import load_splits
+    from trainer.export.bundle import check_free
+    from trainer.prompt_tuning import PromptTuner, Tuning
+
+    check_free(options.out)
+    splits = load_splits(options.data, Config())
+    if not splits["train"] or not splits["val"]:
+        raise CaptionerError(f"{options.data.name} has too few training pictures. It needs at least 3.")
+    recipe = RECIPES[options.model]
+    complain(f"Loading {recipe.repository}, from huggingface.co if not yet on this computer.")
+    with tempfile.TemporaryDirectory(prefix="captioner-") as scratch:
+        tuner = PromptTuner(recipe, options.cache or Path(scratch))
+        cider = tuner.tune(splits, Tuning(options.epochs, options.max_steps, options.learning_rate))
+    tuner.write_bundle(options.out.resolve())
+    _show(options, {"bundle": str(options.out), "cider": cider})
 
 
 def info(options: Namespace) -> None:

@@ -3,8 +3,12 @@
 import argparse
 from collections.abc import Sequence
 
+from captioner_app import messages
+from captioner_app.batch.options import REPORT_SUFFIXES
+
 _COMMANDS = {
     "describe": "describe pictures",
+    "batch": "describe every picture in a folder",
     "models": "list, add, choose or remove models",
     "doctor": "check the model, device, voice and screen reader",
 }
@@ -39,7 +43,7 @@ def _window() -> argparse.ArgumentParser:
         epilog=f"commands (each has its own --help):\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="pictures to describe at once")
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="pictures to describe at once, or a folder")
     group = parser.add_mutually_exclusive_group()
     for name, what in (
         ("clipboard", "the clipboard"),
@@ -60,6 +64,22 @@ def _describe() -> argparse.ArgumentParser:
     return parser
 
 
+def _batch() -> argparse.ArgumentParser:
+    parser = _parser("batch")
+    parser.add_argument("folder", nargs="?", metavar="FOLDER")
+    parser.add_argument("--recursive", action="store_true", help="include subfolders")
+    parser.add_argument(
+        "--out", metavar="FILE", help="the report: .csv, .jsonl or .html (FOLDER/captions.csv)"
+    )
+    parser.add_argument("--sidecar", choices=["txt", "xmp"], help="write a file beside each picture")
+    parser.add_argument("--embed", action="store_true", help="write alt text into each picture")
+    parser.add_argument("--overwrite", action="store_true", help="replace even what a person wrote")
+    parser.add_argument(
+        "--clear-journal", action="store_true", help="forget every stored result and correction"
+    )
+    return parser
+
+
 def _models() -> argparse.ArgumentParser:
     parser = _parser("models")
     parser.add_argument("action", nargs="?", choices=["list", "add", "use", "remove"], default="list")
@@ -70,7 +90,7 @@ def _models() -> argparse.ArgumentParser:
     return parser
 
 
-_PARSERS = {"": _window, "describe": _describe, "models": _models}
+_PARSERS = {"": _window, "describe": _describe, "batch": _batch, "models": _models}
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -84,6 +104,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_intermixed_args(rest)
     if command == "models" and (options.action == "list") != (options.target is None):
         parser.error("list takes no name" if options.target else f"{options.action} needs a name or a folder")
+    if command == "batch" and (options.folder is None) != options.clear_journal:
+        parser.error("give a FOLDER, or --clear-journal by itself")
+    if command == "batch" and options.out is not None and not options.out.lower().endswith(REPORT_SUFFIXES):
+        parser.error(messages.REPORT_KIND.format(name=options.out))
     if not command and options.capture and options.paths:
         parser.error(f"--{options.capture} takes no paths")
     return options

@@ -29,6 +29,13 @@ MENUS = {
         Action("save", "&Save this run's descriptions…", "Ctrl+S"),
         Action("quit", "&Quit", "Ctrl+Q"),
     ),
+    "F&older": (
+        Action("folder", "Caption a &folder…", "Ctrl+B", "Folder"),
+        Action("pause_folder", "&Pause or resume the folder", "Ctrl+U"),
+        Action("cancel_folder", "&Cancel the folder", "Ctrl+E"),
+        Action("results", "&Review the folder's results…", "Ctrl+L"),
+        Action("clear_journal", "Clear the &journal…", ""),
+    ),
     "&Capture": (
         Action("clipboard", "Describe the &clipboard", "Ctrl+Alt+Shift+V", everywhere=True),
         Action("screen", "Describe the &screen", "Ctrl+Alt+Shift+S", everywhere=True),
@@ -73,7 +80,7 @@ def help_text(keys: Mapping[str, str]) -> str:
 def markdown() -> str:
     """The table in docs/keys.md."""
     rows = [
-        f"| {action.title} | {action.key} | {menu.replace('&', '')} |"
+        f"| {action.title} | {action.key or messages.NO_KEY} | {menu.replace('&', '')} |"
         for menu, actions in MENUS.items()
         for action in actions
     ]

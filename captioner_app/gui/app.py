@@ -31,7 +31,8 @@ def run(request: Request) -> int:
     controller.window.closed.connect(application.quit)
 
     def speak_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        sys.__excepthook__(kind, error, trace)
+        if not isinstance(error, CaptionerError):
+            sys.__excepthook__(kind, error, trace)
         if isinstance(error, Exception):
             controller.report_fault(error)
 

@@ -32,6 +32,9 @@ class Chooser:
         dialog = self._dialog(parent, title, kinds, lambda paths: chosen(paths[0]))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(name).suffix)
+        dialog.filterSelected.connect(
+            lambda kind: dialog.setDefaultSuffix(kind.rpartition("*")[2].rstrip(")"))
+        )
         dialog.selectFile(name)
         self._show(dialog)
 

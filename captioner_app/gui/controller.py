@@ -17,6 +17,8 @@ from captioner_app.gui.capture import Capture
 from captioner_app.gui.chooser import Chooser
 from captioner_app.gui.describing import Describing
 from captioner_app.gui.dialogs import HelpDialog, KeysDialog, SettingsDialog
+from captioner_app.gui.folder_actions import FolderActions
+from captioner_app.gui.folder_job import FolderJob
 from captioner_app.gui.handover import Request
 from captioner_app.gui.model_setup import ModelSetup
 from captioner_app.gui.narrator import Narrator
@@ -51,7 +53,11 @@ class Controller(QObject):
         self._chooser = Chooser(lambda: self.preferences.now.self_voicing and not self.announcer.reader())
         self._capture = Capture()
         self._hotkeys: Any = None
-        self.handlers = self._handlers()
+        self.folder_job = FolderJob(self.presenter, self.preferences, self.worker, self.setup)
+        self._folders = FolderActions(
+            self.window, self.presenter, self.preferences, self._chooser, self.folder_job
+        )
+        self.handlers = self._handlers() | self._folders.handlers
         self.window.triggered.connect(self.act)
         self.window.dropped.connect(self._dropped)
         self._capture.taken.connect(lambda subject: self.describing.describe([subject]))
@@ -177,7 +183,11 @@ class Controller(QObject):
 
     def _take(self, subjects: list[sources.Subject], interrupt: bool = True) -> None:
         self._capture.cancel()
-        self.describing.describe(subjects, interrupt)
+        only = subjects[0].source if len(subjects) == 1 else None
+        if isinstance(only, Path) and os.path.isdir(only):  # noqa: PTH112  (which never raises)
+            self._folders.offer(only)
+        else:
+            self.describing.describe(subjects, interrupt)
 
     def _open(self, paths: list[Path], interrupt: bool = True) -> None:
         self._take([sources.of_path(path) for path in paths], interrupt)

@@ -197,8 +197,11 @@ class Describing(QObject):
                 if request.step and path:
                     request.subject, request.step = of_path(path), 0
                     self._begin(request.subject)
-            case protocol.Described(description=description):
-                self._conclude(request, _words(request.subject, description))
+            case protocol.Described(description=description, alt_text=alt_text):
+                text = _words(request.subject, description)
+                self._conclude(
+                    request, messages.AUTHORS_TEXT.format(text=text, alt_text=alt_text) if alt_text else text
+                )
             case protocol.Failed(reason=reason) if request.step:  # there was nowhere to step to
                 self._finish()
                 self._presenter.notify(reason)

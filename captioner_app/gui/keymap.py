@@ -23,6 +23,7 @@ _NAVIGATION = re.compile(
     r"(Shift\+)?(.|Space|Return|Enter|Backspace|Del|F10|Menu)|(.*\+)?(Tab|Backtab)|Ctrl\+A|Alt\+(F4|Space)"
     rf"|(Ctrl\+)?(Shift\+)?(Left|Right|Up|Down|Home|End|PgUp|PgDown)|Alt\+[{_MENU_LETTERS}]"
 )
+_NO_KEYS = (Qt.Key.Key_unknown, Qt.Key.Key_Control, Qt.Key.Key_Shift, Qt.Key.Key_Alt, Qt.Key.Key_Meta)
 _GLOBAL = re.compile(r"(\w+\+)*([A-Z0-9]|F[0-9]+)")
 
 
@@ -32,7 +33,7 @@ def checked(name: str, typed: str, keys: Mapping[str, str]) -> str:
         return ""
     spelled = re.sub(r"(?i)control", "Ctrl", re.sub(r"\s*\+\s*", "+", typed.strip()))
     sequence = QKeySequence(spelled)
-    if sequence.count() != 1 or sequence[0].key() in (Qt.Key.Key_unknown, Qt.Key.Key_Control):  # type: ignore[index]
+    if sequence.count() != 1 or sequence[0].key() in _NO_KEYS:  # type: ignore[index]
         raise CaptionerError(messages.KEY_UNKNOWN.format(key=typed))
     key = sequence.toString()
     if _READERS.fullmatch(key):

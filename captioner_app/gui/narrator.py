@@ -4,7 +4,7 @@ After each event it looks at where the user is, and says what differs from the l
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAccessible, QAction, QKeyEvent, QKeySequence, QTextCursor
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QComboBox,
+    QFileDialog,
     QFileSystemModel,
     QLineEdit,
     QMenu,
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
     QSpinBox,
     QWidget,
 )
+from shiboken6 import getCppPointer
 
 from captioner_app import messages
 from captioner_app.speech.announcer import Announcer
@@ -44,6 +46,11 @@ class _Place:
     text: str | None = None  # for controls with a caret
     caret: int = 0
     line: str = ""
+    count: int = 0  # of a list's rows; that it grows is no news
+
+    @property
+    def whole_value(self) -> str:
+        return messages.OUT_OF.format(text=self.value, count=self.count) if self.count else self.value
 
 
 class Narrator(QObject):
@@ -88,10 +95,10 @@ class Narrator(QObject):
 
     def _difference(self, old: _Place, new: _Place) -> str:
         if (old.window, old.control, old.name) != (new.window, new.control, new.name):
-            parts = (new.window if new.window != old.window else "", new.name, new.value)
+            parts = (new.window if new.window != old.window else "", new.name, new.whole_value)
             return " ".join(_stopped(part) for part in parts if part)
         if new.text is None or old.text is None or (self._key in _VERTICAL and not new.line):
-            return new.value if new.value != old.value else ""
+            return new.whole_value if new.value != old.value else ""
         if new.text != old.text:
             return _edit(old.text, new.text) if self._key and not new.line else ""
         if self._key in _VERTICAL:
@@ -125,37 +132,45 @@ def _edit(old: str, new: str) -> str:
     return _character(new) if new else messages.DELETED.format(text=_character(old))
 
 
+def _title(window: QWidget) -> str:
+    if isinstance(window, QMessageBox):
+        return f"{window.windowTitle()}. {window.text()}"
+    if isinstance(window, QFileDialog):
+        return messages.IN_FOLDER.format(title=window.windowTitle(), name=window.directory().dirName())
+    return window.windowTitle()
+
+
+def _name(widget: QWidget) -> str:
+    if isinstance(widget, QMenu):
+        return widget.title().replace("&", "")
+    interface = QAccessible.queryAccessibleInterface(widget)
+    name = widget.accessibleName() or (interface.text(QAccessible.Text.Name) if interface else "")
+    return "" if isinstance(widget, QComboBox) and name == widget.currentText() else name.rstrip(":")
+
+
 def _place() -> _Place | None:
     popup = QApplication.activePopupWidget()
     widget = popup if isinstance(popup, QMenu) else QApplication.focusWidget()
     window = QApplication.activeWindow()
     if widget is None or window is None:
         return None
-    title = (
-        f"{window.windowTitle()}. {window.text()}"
-        if isinstance(window, QMessageBox)
-        else window.windowTitle()
-    )
-    interface = QAccessible.queryAccessibleInterface(widget)
-    name = widget.accessibleName() or (interface.text(QAccessible.Text.Name) if interface else "")
-    if isinstance(widget, QComboBox) and name == widget.currentText():  # as Qt names it on Linux
-        name = ""
     role, value = _role_and_value(widget)
-    name = ", ".join(part for part in (name.rstrip(":"), role and messages.ROLES[role]) if part)
+    name = ", ".join(part for part in (_name(widget), role and messages.ROLES[role]) if part)
+    place = _Place(_title(window), getCppPointer(widget)[0], name, value)
+    if isinstance(widget, QAbstractItemView) and widget.currentIndex().isValid():
+        return replace(place, count=widget.model().rowCount(widget.rootIndex()))
     if isinstance(widget, QPlainTextEdit):
-        cursor = widget.textCursor()
-        before = widget.toPlainText().encode("utf-16-le", "surrogatepass")[: 2 * cursor.position()]
-        value = cursor.block().text()
+        cursor, text = widget.textCursor(), widget.toPlainText()
+        before = text.encode("utf-16-le", "surrogatepass")[: 2 * cursor.position()]  # Qt counts in UTF-16
+        caret, paragraph = len(before.decode("utf-16-le", "surrogatepass")), cursor.block().text()
         cursor.select(QTextCursor.SelectionType.LineUnderCursor)
-        caret = len(before.decode("utf-16-le", "surrogatepass"))
-        return _Place(
-            title, id(widget), name, value, widget.toPlainText(), caret, cursor.selectedText() or " "
-        )
+        return replace(place, value=paragraph, text=text, caret=caret, line=cursor.selectedText() or " ")
     field = widget.findChild(QLineEdit) if isinstance(widget, QSpinBox) else widget
     if isinstance(field, QLineEdit):
-        text = field.text()
-        return _Place(title, id(widget), name, text or messages.EMPTY, text, field.cursorPosition())
-    return _Place(title, id(widget), name, value)
+        return replace(
+            place, value=field.text() or messages.EMPTY, text=field.text(), caret=field.cursorPosition()
+        )
+    return place
 
 
 def _role_and_value(widget: QWidget) -> tuple[str, str]:
@@ -192,14 +207,10 @@ def _menu_item(action: QAction) -> str:
 
 
 def _item(view: QAbstractItemView) -> str:
-    model, index, root = view.model(), view.currentIndex(), view.rootIndex()
-    if not index.isValid() or index.parent() != root:
-        if isinstance(model, QFileSystemModel):
-            return messages.IN_FOLDER.format(name=root.data())
-        return "" if model.rowCount(root) else messages.EMPTY
-    text = str(index.data())
+    model, index = view.model(), view.currentIndex()
+    if not index.isValid():
+        return "" if model.rowCount(view.rootIndex()) else messages.EMPTY
+    text = str(index.data()).removesuffix(".")
     if isinstance(model, QFileSystemModel) and model.isDir(index):
         text = messages.FOLDER.format(name=text)
-    return messages.ITEM.format(
-        text=text.removesuffix("."), place=index.row() + 1, count=model.rowCount(root)
-    )
+    return messages.ITEM.format(text=text, place=index.row() + 1)

@@ -13,7 +13,7 @@ class Presenter(QObject):
         super().__init__()
         self._window = window
         self._announcer = announcer
-        self._status: dict[str, str] = {}
+        self._status = dict.fromkeys(("folder", "voice", "settings", "model"), "")  # most urgent first
         self._notice = ""
         self._expiry = QTimer(self, singleShot=True, interval=_NOTICE_MS)
         self._expiry.timeout.connect(lambda: self._show_notice(""))

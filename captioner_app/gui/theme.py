@@ -1,14 +1,15 @@
-"""Colours, text size and the focus ring."""
+"""Colours and text size."""
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette, QPen
-from PySide6.QtWidgets import QApplication, QFocusFrame, QMenu, QMenuBar, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
 
+from captioner_app.gui.focus_ring import follow_focus
 from captioner_app.settings import Settings
 
 # window, fields, text, accent
 PALETTES = {
-    "light": ("#f4f4f2", "#ffffff", "#1b1b1b", "#0a58ad"),
+    "light": ("#f4f4f2", "#ffffff", "#1b1b1b", "#084c96"),
     "dark": ("#24262b", "#17181c", "#f0f0f0", "#8fc1ff"),
     "white-on-black": ("#000000", "#000000", "#ffffff", "#00ffff"),
     "yellow-on-black": ("#000000", "#000000", "#ffff00", "#00ffff"),
@@ -50,7 +51,7 @@ class Theme(QObject):
         self._system_style = application.style().objectName()
         self._system_size = application.font().pointSizeF()
         self._applied: tuple[str, int] = ("system", 100)
-        application.focusChanged.connect(_move_ring)
+        application.focusChanged.connect(follow_focus)
 
     def apply(self, settings: Settings) -> None:
         """At their usual values nothing is set, so that Qt follows the system as it changes."""
@@ -67,22 +68,5 @@ class Theme(QObject):
         if colours:
             window, base, text, accent = colours
             application.setStyleSheet(_OUTLINES.format(window=window, base=base, text=text, accent=accent))
-
-
-class FocusRing(QFocusFrame):
-    """A ring in the text's colour, which every theme keeps distinct from the background."""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setPen(QPen(self.palette().color(QPalette.ColorRole.WindowText), 8))
-            painter.drawRect(self.rect())
-
-
-def _move_ring(old: QWidget | None, new: QWidget | None) -> None:
-    for former in old.window().findChildren(FocusRing) if old else ():
-        former.setWidget(None)  # type: ignore[arg-type]
-    if new is None or isinstance(new, QMenu | QMenuBar) or new.window().windowType() == Qt.WindowType.Popup:
-        return
-    area = (viewport := new.parentWidget()) and viewport.parentWidget()
-    ring = next((r for r in new.window().findChildren(FocusRing) if r.window() is new.window()), None)
-    (ring or FocusRing(new.window())).setWidget(area if area and area.focusProxy() is new else new)
+        for widget in application.allWidgets():  # a style sheet cuts them off from the application's font
+            widget.setFont(font)

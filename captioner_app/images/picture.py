@@ -24,6 +24,7 @@ class Picture:
     image: Image.Image  # upright, opaque, 8-bit sRGB
     clear: bool  # nothing in it was opaque
     more: str  # a sentence about its other frames or pages, or ""
+    xmp: bytes
 
 
 def name_of(source: Source) -> str:
@@ -32,11 +33,11 @@ def name_of(source: Source) -> str:
     return Path(source).name or os.fspath(source) or messages.UNNAMED
 
 
-def open_picture(source: Source, side: int = WORKING_SIDE) -> Picture:
+def open_picture(source: Source, side: int = WORKING_SIDE, name: str = "") -> Picture:
     """Decode `source`, shrunk by as much as leaves both of its sides at least `side` long."""
     if not isinstance(source, str | os.PathLike | bytes | Image.Image):
         raise TypeError(f"a picture is a path, bytes or a PIL image, not {type(source).__name__}")
-    name = name_of(source)
+    name = name or name_of(source)
     try:
         if isinstance(source, Image.Image):
             image, more = raster.upright(source, side), ""
@@ -52,7 +53,7 @@ def open_picture(source: Source, side: int = WORKING_SIDE) -> Picture:
         raise PictureError(messages.OUT_OF_MEMORY.format(name=name)) from error
     except Exception as error:  # each decoder fails on damaged data in its own way
         raise PictureError(messages.PICTURE_DAMAGED.format(name=name)) from error
-    return Picture(flat, clear, more)
+    return Picture(flat, clear, more, image.info.get("xmp") or b"")
 
 
 def check_file(path: Path, name: str) -> os.stat_result:

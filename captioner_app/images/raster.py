@@ -46,7 +46,7 @@ def decode(stream: BinaryIO, side: int) -> tuple[Image.Image, str]:
 
 
 def upright(image: Image.Image, side: int) -> Image.Image:
-    """A shrunken, upright copy with 8 bits a channel, and the colour profile still attached."""
+    """A shrunken, upright copy with 8 bits a channel, and its colour profile and XMP still attached."""
     _check_pixels(*image.size)
     if 0 in image.size:
         raise ValueError("the picture has no pixels")
@@ -55,7 +55,7 @@ def upright(image: Image.Image, side: int) -> Image.Image:
     turn = _TURNS.get(_orientation(image))
     if turn is not None:
         result = result.transpose(turn)
-    result.info = {"icc_profile": image.info.get("icc_profile")}
+    result.info = {key: image.info.get(key) for key in ("icc_profile", "xmp")}
     return result
 
 

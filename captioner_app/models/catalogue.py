@@ -17,7 +17,7 @@ class Recipe:
     weights: RemoteFile
     tokenizer: RemoteFile
     side: int  # of the square that the encoder sees, in pixels
-    instruction: str
+    tuned_prompt: str = ""  # an asset made by `captioner-train tune-prompt`
 
     @property
     def files(self) -> tuple[RemoteFile, RemoteFile]:
@@ -40,7 +40,6 @@ DEFAULT = Recipe(
     ),
     tokenizer=_TOKENIZER,
     side=448,
-    instruction="A short image caption:",
 )
 
 SMALL = Recipe(
@@ -51,7 +50,6 @@ SMALL = Recipe(
     ),
     tokenizer=_TOKENIZER,
     side=448,
-    instruction="A short image caption:",
 )
 
 RECIPES = {recipe.name: recipe for recipe in (DEFAULT, SMALL)}

@@ -1,7 +1,6 @@
 """Builds a bundle from SmolVLM's published weights, without torch."""
 
 import itertools
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -10,6 +9,7 @@ import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, the type of the weights
 import numpy as np
 from onnx import TensorProto
 from safetensors import safe_open
+from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from captioner_app.models.bundle import TOKENIZER, Graphs, Manifest, Precision, Preprocessing, write_manifest
@@ -24,6 +24,7 @@ _ROPE_BASE = 100_000
 _CONTEXT = 2048
 _BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
 _AFTER_PICTURE = "<fake_token_around_image>{instruction}<end_of_utterance>\nAssistant:"
+_CAPTION = "Write a short caption for this photo."
 _END = "<end_of_utterance>"
 _EMBEDDINGS = "model.text_model.embed_tokens.weight"
 
@@ -55,13 +56,29 @@ class _Weights:
         return itertools.takewhile(lambda name: f"{name}.self_attn.q_proj.weight" in self._names, names)
 
 
+def plain_prompt() -> str:
+    return _AFTER_PICTURE.format(instruction=_CAPTION)
+
+
 def build(
-    recipe: Recipe, source: Path, out: Path, precisions: Sequence[Precision], report: Callable[[float], None]
+    recipe: Recipe,
+    source: Path,
+    out: Path,
+    precisions: Sequence[Precision],
+    report: Callable[[float], None],
+    tuned_prompt: Path | None,
 ) -> None:
     """Fill the empty folder `out` with a bundle, reporting the share done."""
-    shutil.copyfile(source / recipe.tokenizer.name, out / TOKENIZER)
-    tokenizer = Tokenizer.from_file(str(out / TOKENIZER))
+    tokenizer = Tokenizer.from_file(str(source / recipe.tokenizer.name))
     opening = tokenizer.encode(_BEFORE_PICTURE, add_special_tokens=False).ids
+    prompt, learnt = plain_prompt(), []
+    if tuned_prompt:
+        # Each learnt embedding becomes a new token. They stand for all of the plain prompt but its colon.
+        learnt = list(load_file(tuned_prompt)["embeddings"])
+        tokens = [f"<caption_{number}>" for number in range(len(learnt))]
+        tokenizer.add_special_tokens(tokens)
+        prompt = "".join(tokens) + prompt[-1]
+    tokenizer.save(str(out / TOKENIZER), pretty=False)
     graphs: dict[Precision, Graphs] = {}
     for precision in precisions:
         names = Graphs(f"encoder-{precision}.onnx", f"decoder-{precision}.onnx")
@@ -71,7 +88,7 @@ def build(
         with write_graph(out / names.encoder, precision) as graph:
             _encoder(graph, weights, recipe.side, opening)
         with write_graph(out / names.decoder, precision) as graph:
-            _decoder(graph, weights)
+            _decoder(graph, weights, learnt)
         graphs[precision] = names
     half = (0.5, 0.5, 0.5)
     manifest = Manifest(
@@ -81,7 +98,7 @@ def build(
         preprocessing=Preprocessing(
             width=recipe.side, height=recipe.side, mean=half, std=half, resample="lanczos"
         ),
-        prompts={"caption": _AFTER_PICTURE.format(instruction=recipe.instruction)},
+        prompts={"caption": prompt},
         stop_tokens=tokenizer.encode(_END, add_special_tokens=False).ids,
         max_new_tokens=60,
         cache="in-place",
@@ -141,10 +158,11 @@ def _encoder(g: Graph, weights: _Weights, side: int, opening: list[int]) -> None
     g.node("Concat", g.node("Expand", start[None], batch), x, axis=1, outputs=[prefix])
 
 
-def _decoder(g: Graph, weights: _Weights) -> None:
+def _decoder(g: Graph, weights: _Weights, learnt: list[Array]) -> None:
     """prefix, tokens, position and the cache -> the next token's logits."""
     table = weights[_EMBEDDINGS].astype(np.float16)
     vocabulary, width = table.shape
+    table = np.vstack([table, *learnt])
 
     def norm(rows: str, name: str) -> str:
         return g.node("SimplifiedLayerNormalization", rows, weights[f"{name}.weight"], epsilon=1e-5)

@@ -8,6 +8,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -24,7 +25,7 @@ BUILDER_VERSION = 1
 _NAME = re.compile(r"\w([\w.-]*\w)?")
 
 
-def _weights(name: str) -> Path:
+def weights_folder(name: str) -> Path:
     return folders.data() / "weights" / name
 
 
@@ -44,9 +45,17 @@ def names() -> list[str]:
 def pending_download(model: str) -> Recipe | None:
     """What must be downloaded before `model` can be used."""
     recipe = RECIPES.get(model or DEFAULT.name)
-    if recipe is None or _weights(recipe.name).exists():
+    if recipe is None or weights_folder(recipe.name).exists():
         return None
     return None if any(_builds(recipe.name).glob(f"{BUILDER_VERSION}-*")) else recipe
+
+
+def identity(model: str) -> str:
+    """Tells one model's results from another's, without loading it. A replaced bundle gets a new one."""
+    if (model or DEFAULT.name) in RECIPES:
+        return model or DEFAULT.name
+    bundle = open_bundle(model, [], lambda stage, share: None)
+    return f"{bundle.manifest.name} {(bundle.folder / MANIFEST).stat().st_mtime_ns}"
 
 
 @contextmanager
@@ -79,9 +88,10 @@ def open_bundle(model: str, precisions: Sequence[Precision], report: Report) -> 
 
 def _cached(folder: Path) -> Bundle | None:
     try:
-        return read_bundle(folder)
+        bundle = read_bundle(folder)
     except CaptionerError:  # never built, or a disk cleaner took part of it
         return None
+    return bundle if all(graph.with_suffix(".weights").exists() for graph in folder.glob("*.onnx")) else None
 
 
 def _built(recipe: Recipe, precisions: Sequence[Precision], report: Report) -> Bundle:
@@ -92,7 +102,7 @@ def _built(recipe: Recipe, precisions: Sequence[Precision], report: Report) -> B
     with _locked(recipe.name, report):
         if bundle := _cached(target):
             return bundle
-        source = _weights(recipe.name)
+        source = weights_folder(recipe.name)
         if not source.exists():
             with atomic.folder(source) as draft:
                 _need_space(draft, round(recipe.download_size * 1.6))  # the int8 bundle follows
@@ -106,7 +116,8 @@ def _built(recipe: Recipe, precisions: Sequence[Precision], report: Report) -> B
         from captioner_app.models import smolvlm
 
         with atomic.folder(target) as draft:
-            smolvlm.build(recipe, source, draft, precisions, lambda share: report(messages.BUILDING, share))
+            prompt = folders.asset(recipe.tuned_prompt) if recipe.tuned_prompt else None
+            smolvlm.build(recipe, source, draft, precisions, partial(report, messages.BUILDING), prompt)
     return read_bundle(target)
 
 
@@ -123,9 +134,9 @@ def add(folder: Path, name: str | None, report: Report) -> str:
     for recipe in RECIPES.values():
         if all(download.is_intact(file, folder) for file in recipe.files):
             with _locked(recipe.name, report):
-                if not all(download.is_intact(file, _weights(recipe.name)) for file in recipe.files):
-                    atomic.remove_folder(_weights(recipe.name))
-                    _copy([folder / file.name for file in recipe.files], _weights(recipe.name))
+                if not all(download.is_intact(file, weights_folder(recipe.name)) for file in recipe.files):
+                    atomic.remove_folder(weights_folder(recipe.name))
+                    _copy([folder / file.name for file in recipe.files], weights_folder(recipe.name))
             return recipe.name
     raise CaptionerError(messages.NOT_A_MODEL.format(folder=folder))
 
@@ -151,5 +162,5 @@ def remove(name: str, report: Report) -> None:
     if name not in names():
         raise CaptionerError(messages.MODEL_UNKNOWN.format(name=name))
     with _locked(name, report):
-        for folder in (_builds(name), _weights(name), _added(name)):
+        for folder in (_builds(name), weights_folder(name), _added(name)):
             atomic.remove_folder(folder)

@@ -9,6 +9,7 @@ from pathlib import Path
 from captioner_app.cancel import Cancellation, Cancelled
 from captioner_app.describe.captioner import path_of
 from captioner_app.errors import CaptionerError, explain
+from captioner_app.images.alt_text import authors_words
 from captioner_app.images.folder import is_in_cloud
 from captioner_app.images.picture import WORKING_SIDE, Picture, open_picture
 from captioner_app.worker.loader import Loader
@@ -135,7 +136,8 @@ class Pictures:
             self._publish(task, _opened(0, picture))
             captioner = self._loader.wait(cancellation)
             (description,) = captioner.caption([captioner.prepare(picture, path_of(source))], cancellation)
-            self._publish(task, Described(0, description))
+            alt_text = authors_words(picture, source if isinstance(source, Path) else None)
+            self._publish(task, Described(0, description, alt_text))
         except Cancelled:
             raise
         except Exception as error:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from captioner_app.worker import protocol
+from captioner_app.worker.batches import Batches
 from captioner_app.worker.loader import Loader
 from captioner_app.worker.pictures import Pictures
 from captioner_app.worker.scheduler import Scheduler
@@ -12,6 +13,7 @@ def serve(receive: Callable[[], object], send: Callable[[object], None]) -> None
     scheduler = Scheduler()
     loader = Loader(send)
     pictures = Pictures(scheduler, loader, send)
+    batches = Batches(scheduler, loader, send)
     while True:
         match request := receive():
             case protocol.Load():
@@ -22,3 +24,11 @@ def serve(receive: Callable[[], object], send: Callable[[object], None]) -> None
                 pictures.show(request)
             case protocol.Cancel():
                 pictures.cancel()
+            case protocol.StartBatch():
+                batches.start(request)
+            case protocol.PauseBatch(paused):
+                batches.pause(paused)
+            case protocol.CancelBatch():
+                batches.cancel()
+            case protocol.Export(options):
+                batches.export(options)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from captioner_app.batch.options import Options, Tally
 from captioner_app.describe.description import Description
 
 # Requests.
@@ -35,6 +36,32 @@ class Show:
 @dataclass(frozen=True)
 class Cancel:
     pass
+
+
+@dataclass(frozen=True)
+class StartBatch:
+    """Answered by BatchProgress from time to time, then BatchEnded."""
+
+    options: Options
+    model: str
+    describe: bool = True  # False only brings the report, sidecars and embedded text up to date
+
+
+@dataclass(frozen=True)
+class PauseBatch:
+    paused: bool
+
+
+@dataclass(frozen=True)
+class CancelBatch:
+    pass
+
+
+@dataclass(frozen=True)
+class Export:
+    """Answered by Exported."""
+
+    options: Options
 
 
 # Events.
@@ -77,9 +104,26 @@ class Opened:
 class Described:
     number: int
     description: Description
+    alt_text: str  # what the picture's author wrote
 
 
 @dataclass(frozen=True)
 class Failed:
     number: int
     reason: str
+
+
+@dataclass(frozen=True)
+class BatchProgress:
+    tally: Tally
+
+
+@dataclass(frozen=True)
+class BatchEnded:
+    tally: Tally
+
+
+@dataclass(frozen=True)
+class Exported:
+    report: Path
+    fault: str

@@ -84,7 +84,7 @@ class Recording:
 class Desk:
     def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="desk"))  # short, for the sockets inside it
-        self._processes = []
+        self.processes = []
         self.log = self.folder / "desktop.log"
         kept = {
             k: v
@@ -115,7 +115,7 @@ class Desk:
         with self.log.open("ab") as log:
             streams = {"stdout": log, "stderr": log, "stdin": subprocess.DEVNULL}
             process = subprocess.Popen(command, env={**self.env, **(env or {})}, **streams | options)
-        self._processes.append(process)
+        self.processes.append(process)
         return process
 
     def run(self, *command, check=True, env=None):
@@ -135,7 +135,7 @@ class Desk:
             if (process.info["environ"] or {}).get("XDG_RUNTIME_DIR") == str(self.folder):
                 with contextlib.suppress(psutil.NoSuchProcess):
                     process.terminate()
-        for process in self._processes:
+        for process in self.processes:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(1)
             if process.poll() is None:

@@ -51,5 +51,3 @@ class Exporter:
                     rewrite(graph, weights, draft / name, precision)
             self._vocabulary.tokenizer.save(str(draft / TOKENIZER))
             write_manifest(draft, manifest)
-            if out.is_dir():
-                out.rmdir()

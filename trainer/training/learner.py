@@ -30,12 +30,16 @@ from trainer.training.sampling import sample
 _USUAL_LENGTH = 12  # tokens: keeps the self-critical loss on the scale of the other
 
 
+def fastest_precision() -> str:
+    """16-bit numbers, where this hardware computes in them."""
+    if torch.cuda.is_available():
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    return "bf16" if torch.cpu._is_avx512_bf16_supported() else "no"
+
+
 def start_accelerator(precision: str) -> Accelerator:
     on_cpu = not torch.cuda.is_available() and not torch.backends.mps.is_available()
-    if precision == "auto" and torch.cuda.is_available():
-        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    elif precision == "auto":
-        precision = "bf16" if on_cpu and torch.cpu._is_avx512_bf16_supported() else "no"
+    precision = fastest_precision() if precision == "auto" else precision
     patience = InitProcessGroupKwargs(timeout=timedelta(hours=2))  # the others wait while one validates
     return Accelerator(mixed_precision=precision, cpu=on_cpu, kwargs_handlers=[patience])
 

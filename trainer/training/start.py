@@ -10,6 +10,7 @@ import msgspec
 import torch
 from filelock import FileLock, Timeout
 
+from captioner_app import atomic
 from captioner_app.errors import CaptionerError, writing
 from trainer.config import Config
 from trainer.data.loading import load_splits
@@ -64,8 +65,8 @@ def _claimed(run: Run) -> Iterator[None]:
         raise CaptionerError(f"{run.folder} holds other files. Choose an empty folder for --out.")
     try:
         with FileLock(run.folder / ".lock", blocking=False):
-            for leftover in run.folder.glob(".captioner-*.part"):
-                leftover.unlink()
+            for leftover in run.folder.iterdir():
+                atomic.remove_if_abandoned(leftover)
             yield
     except Timeout as error:
         raise CaptionerError(f"Another process is training in {run.folder}.") from error

@@ -1,0 +1,1 @@
+"""Describes whole folders: the scan, the journal, reports, sidecars and embedded alt text."""
