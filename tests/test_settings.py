@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from captioner_app import settings
 
 RELEASED = {
-    1: """{"version": 1, "model": "mine", "device": "cpu", "output": "voice", "self_voicing": true, "voice": "gmw/en",
-    "rate": 300, "volume": 50, "theme": "dark", "text_zoom": 200, "global_keys": true, "keys": {"open": "F6"},
-    "greeted": true}""",
+    1: """{"version": 1, "model": "mine", "device": "cpu", "output": "voice", "self_voicing": true,
+    "voice": "gmw/en", "rate": 300, "volume": 50, "theme": "dark", "text_zoom": 200, "global_keys": true,
+    "keys": {"open": "F6"}, "greeted": true}""",
 }
 
 

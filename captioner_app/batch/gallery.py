@@ -20,7 +20,8 @@ _HEAD = """<!doctype html>
 <title>{title}</title>
 <style>
 body {{ font: 1.1rem/1.5 system-ui, sans-serif; margin: 1.5rem; overflow-wrap: anywhere; }}
-.pictures {{ display: grid; gap: 2rem; grid-template-columns: repeat(auto-fill, minmax(min(18rem, 100%), 1fr)); }}
+.pictures {{ display: flex; flex-wrap: wrap; gap: 2rem; }}
+section {{ flex: 0 1 20rem; }}
 h2 {{ font-size: 1rem; }}
 img {{ max-width: 100%; max-height: 20rem; }}
 </style>

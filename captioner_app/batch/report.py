@@ -87,3 +87,7 @@ def write(journal: Journal, options: Options) -> None:
                 stream.writelines(f"{json.dumps(record(one, folder))}\n" for one in entries(journal, options))
         journal.will_write(path, _mark(draft, folder))
         journal.will_write(path, f"folder {prefix(folder).hex()}")
+    if kind == ".csv":  # no old edit is left in the file, so the same words there would be a new one
+        journal.run(
+            "UPDATE pictures SET imported = '' WHERE imported != '' AND instr(path, ?) = 1", prefix(folder)
+        )

@@ -56,6 +56,7 @@ def _separator() -> str:
 
 
 def write(stream: TextIO, folder: Path, entries: Iterable[Entry], added: list[str]) -> None:
+    added = [name for name in added if name not in COLUMNS]
     stream.write("\ufeff")  # or Excel takes UTF-8 for an old code page
     writer = csv.writer(stream, delimiter=_separator())
     writer.writerow([*COLUMNS, *map(guarded, added)])
@@ -64,8 +65,8 @@ def write(stream: TextIO, folder: Path, entries: Iterable[Entry], added: list[st
         warnings, error = ("", "") if entry.correction else (entry.warnings, entry.error)
         author = "person" if entry.correction else "model" if caption else ""
         check = f"c{_digest(name)}{_digest(_tidy(caption))}"  # the letter keeps it from becoming a number
-        words = (name, caption, "", warnings, entry.model, entry.device, error)
         extras = entry.added_cells
+        words = (name, caption, extras.get("text", ""), warnings, entry.model, entry.device, error)
         writer.writerow([*map(guarded, words), author, check, *(guarded(extras.get(c, "")) for c in added)])
 
 
@@ -86,7 +87,8 @@ def take_edits(journal: Journal, folder: Path, report: Path) -> None:
             key = _key(journal, folder, row, by_digest)
             entry = journal.entry(key)
             words = _persons_words(row, entry)
-            extras = {name: unguarded(cell) for name, cell in row.added(COLUMNS).items() if cell}
+            theirs = row.added(COLUMNS) | {"text": row.cells.get("text", "")}  # which we leave empty
+            extras = {name: unguarded(cell) for name, cell in theirs.items() if cell}
             if entry is None and (words or extras):
                 journal.run("INSERT INTO pictures (path, place) VALUES (?, ?)", key, place_of(key))
             if words:

@@ -3,7 +3,9 @@
 The graphs are driven by the names of their inputs alone; docs/models.md gives the contract.
 """
 
+import threading
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -20,9 +22,14 @@ Features = dict[str, Array]  # the encoder's outputs for one input, each with a 
 _TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
 
 
-def _run(session: ort.InferenceSession, binding: ort.IOBinding, cancellation: Cancellation) -> None:
+def _run(
+    session: ort.InferenceSession,
+    binding: ort.IOBinding,
+    cancellation: Cancellation,
+    turn: AbstractContextManager[object],
+) -> None:
     options = ort.RunOptions()
-    with cancellation.step(lambda: setattr(options, "terminate", True)):
+    with cancellation.step(lambda: setattr(options, "terminate", True)), turn:
         session.run_with_iobinding(binding, options)
 
 
@@ -32,6 +39,7 @@ class Network:
         self.device = device
         self.precision = precision
         self.in_place = bundle.manifest.cache == "in-place"
+        self._encoding = threading.Lock()  # two runs at once would take twice the memory, and keep it
         self.encoder = open_session(bundle.folder / graphs.encoder, device)
         self.decoder = open_session(bundle.folder / graphs.decoder, device)
 
@@ -41,7 +49,7 @@ class Network:
         names = [output.name for output in self.encoder.get_outputs()]
         for name in names:
             binding.bind_output(name)
-        _run(self.encoder, binding, cancellation)
+        _run(self.encoder, binding, cancellation, self._encoding)
         return dict(zip(names, binding.copy_outputs_to_cpu(), strict=True))
 
 
@@ -88,7 +96,7 @@ class Decoding:
         if not self._network.in_place:
             for name in self._past:
                 binding.bind_output(_present(name), self._network.device)
-        _run(self._network.decoder, binding, cancellation)
+        _run(self._network.decoder, binding, cancellation, nullcontext())
         logits, *present = binding.get_outputs()
         if not self._network.in_place:
             for name, value in zip(self._past, present, strict=True):

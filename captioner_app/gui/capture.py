@@ -1,13 +1,20 @@
 """Captures the screen or the active window, with our own windows left out and the focus left alone."""
 
 from PySide6.QtCore import QObject, QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QRegion, QWindow
+from PySide6.QtGui import QGuiApplication, QWindow
 
 from captioner_app import messages
 from captioner_app.gui import platform
 from captioner_app.gui.sources import Subject, encoded
 
 _REDRAW_MS = 250  # for the programs behind us to paint what we covered
+
+
+def _veil(window: QWindow, veiled: bool) -> None:
+    """Hiding the window would move the focus."""
+    window.setOpacity(0 if veiled else 1)
+    if cut_out := getattr(platform.current(), "cut_out", None):
+        cut_out(window.winId(), veiled)
 
 
 class Capture(QObject):
@@ -38,9 +45,7 @@ class Capture(QObject):
         for window in QGuiApplication.topLevelWindows():
             shown = window.isVisible() and window.windowState() != Qt.WindowState.WindowMinimized
             if shown and window not in self._veiled and window.frameGeometry().intersects(self._frame):
-                # Hiding would move the focus. Opacity needs a compositor; the mask works without.
-                window.setOpacity(0)
-                window.setMask(QRegion(-2, -2, 1, 1))
+                _veil(window, True)
                 self._veiled.append(window)
         self._timer.start(_REDRAW_MS if self._veiled else 0)
 
@@ -48,8 +53,7 @@ class Capture(QObject):
         self._timer.stop()
         for window in QGuiApplication.topLevelWindows():
             if window in self._veiled:
-                window.setMask(QRegion())
-                window.setOpacity(1)
+                _veil(window, False)
         self._veiled.clear()
 
     def _grab(self) -> None:

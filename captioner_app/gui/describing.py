@@ -104,7 +104,7 @@ class Describing(QObject):
         index = 0 if steps is None else ZOOMS.index(view.zoom) + steps
         view.set_zoom(ZOOMS[min(max(index, 0), len(ZOOMS) - 1)])
         if index > 0:
-            view.setFocus()  # for the arrow keys
+            view.canvas.setFocus()  # for the arrow keys
             if not self._detailed:
                 self._detailed = True
                 self._fetch_preview(_ZOOMED_SIDE)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QMargins, QObject, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QPen
 from PySide6.QtWidgets import QFocusFrame, QMenu, QMenuBar, QWidget
 
+RING_ON_AREA = "ringOnArea"  # a property of a control that is larger than the scroll area that shows it
 _WIDTH = 3  # pixels
 
 
@@ -37,4 +38,4 @@ def follow_focus(old: QWidget | None, new: QWidget | None) -> None:
         return
     if new.window().windowType() != Qt.WindowType.Popup:
         area = (viewport := new.parentWidget()) and viewport.parentWidget()
-        FocusRing(area if area and area.focusProxy() is new else new)
+        FocusRing(area if area and new.property(RING_ON_AREA) else new)

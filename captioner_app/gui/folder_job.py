@@ -40,7 +40,7 @@ class FolderJob(QObject):
         return any(request and request.describe for request in (self._request, *self._queued))
 
     def start(self, options: Options) -> None:
-        self._presenter.tell(messages.BATCH_BEGUN.format(name=options.folder.name))
+        self._presenter.notify(messages.BATCH_BEGUN.format(name=options.folder.name))
         if self._setup.blocks:
             self._presenter.tell(
                 f"{messages.BATCH_NEEDS_MODEL} {self._setup.question}".strip(), interrupt=False

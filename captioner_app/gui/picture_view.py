@@ -4,6 +4,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPalette, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QLabel, QScrollArea
 
+from captioner_app.gui.focus_ring import RING_ON_AREA
+
 ZOOMS = (100, 150, 200, 300, 400, 600, 800, 1200, 1600)  # percent of the size that fits
 
 
@@ -15,6 +17,7 @@ class _Canvas(QLabel):
         self.image = QImage()
         self.setPixmap(QPixmap(1, 1))  # to a screen reader, a label with a pixmap is a graphic
         self.setAccessibleName("Picture")
+        self.setProperty(RING_ON_AREA, True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -30,7 +33,7 @@ class PictureView(QScrollArea):
         self.canvas = _Canvas()
         self.setWidget(self.canvas)
         self.canvas.setAutoFillBackground(False)
-        self.setFocusProxy(self.canvas)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setBackgroundRole(QPalette.ColorRole.Base)
 

@@ -12,6 +12,7 @@ from captioner_app.speech.voice import Voice
 
 _LOOK_AGAIN_SECONDS = 1.0
 _SETTLE_MS = 350  # a reader drops what it is saying when focus moves, so messages wait for that to pass
+_RETURN_MS = 1_200  # for the focus to come back from a dialog
 _APPEAR_MS = 2_500  # and at the start, for the window to take the focus
 _UNKNOWN_READER = readers.Reader("", hears_announcements=True)
 
@@ -28,6 +29,7 @@ class Announcer(QObject):
         self._found: readers.Reader | None = None
         self._looked = -_LOOK_AGAIN_SECONDS
         self._held: list[str] = []
+        self._had_focus = False
         self._settling = QTimer(self, singleShot=True)
         self._settling.timeout.connect(self._release)
         self._settling.start(_APPEAR_MS)
@@ -74,10 +76,16 @@ class Announcer(QObject):
         self._settling.stop()
         self.voice.close()
 
-    def _focus_moved(self) -> None:
-        self._settling.start(_SETTLE_MS)
+    def _focus_moved(self, focus: QObject | None) -> None:
+        self._had_focus = focus is not None
+        self._settling.start(_SETTLE_MS if focus else _RETURN_MS)
 
     def _release(self) -> None:
+        window = QGuiApplication.focusWindow()
+        has_focus = window and window.isVisible() and QGuiApplication.focusObject()
+        if self._had_focus and not has_focus:  # a dialog has just closed
+            self._focus_moved(None)
+            return
         text, self._held = " ".join(self._held), []
         if text and not self._tell_reader("".join(c if c.isprintable() else " " for c in text)):
             self.voice.say(text)

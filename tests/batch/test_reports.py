@@ -62,7 +62,7 @@ def test_edits_outlive_the_journal_a_move_and_the_picture(batch, folder):
     batch()
     rows = batch.rows()
     rows["1.png"] |= {"caption": EDIT}
-    rows["2.png"] |= {"Notes": "=ask Ana"}
+    rows["2.png"] |= {"Notes": "=ask Ana", "text": "Lavazza"}
     rows["lost.png"] = {"path": "lost.png", "caption": "A photo that we no longer have."}
     save(folder, rows)
     batch()
@@ -72,6 +72,7 @@ def test_edits_outlive_the_journal_a_move_and_the_picture(batch, folder):
     batch(top=moved)
     rows = batch.rows(moved)
     assert (rows["1.png"]["caption"], rows["2.png"]["Notes"]) == (EDIT, "'=ask Ana")
+    assert rows["2.png"]["text"] == "Lavazza"
     assert rows["lost.png"]["author"] == "person"
     assert (rows["10.png"]["caption"], rows["10.png"]["author"]) == (rows["2.png"]["caption"], "model")
 

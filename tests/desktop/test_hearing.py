@@ -102,8 +102,8 @@ def test_another_program_keeps_the_focus_while_it_is_described(desk, launch, rea
         ask()
         app.voice.expect("motorcycle")
         assert desk.active_title() == "Other program"
-    (socket,) = (path for path in desk.folder.glob("captioner-*") if path.is_socket())
-    assert (stat.S_IMODE(socket.stat().st_mode) & 0o077, socket.stat().st_uid) == (0, os.getuid())
+    sockets = [path.stat() for path in desk.folder.glob("captioner-*") if path.is_socket()]
+    assert {(stat.S_IMODE(socket.st_mode) & 0o077, socket.st_uid) for socket in sockets} == {(0, os.getuid())}
     desk.activate(app.window)  # which now covers the other program
     app.command("--window")
     app.voice.expect("motorcycle")

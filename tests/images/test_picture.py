@@ -110,14 +110,15 @@ def test_other_frames_and_pages_are_mentioned(kind, sentence):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("namespace", ['xmlns="http://www.w3.org/2000/svg"', ""])
 def test_svg_text_is_drawn_even_in_a_missing_font(encoding, namespace):
-    svg = f'<svg {namespace} width="20cm" height="10cm"><text y="200" font-size="90" font-family="Nil">Zoë</text></svg>'
+    text = '<text y="200" font-size="90" font-family="Nil">Zoë</text>'
+    svg = f'<svg {namespace} width="20cm" height="10cm">{text}</svg>'
     picture = open_picture(svg.encode(encoding))
     assert picture.image.size == (1024, 512)
     assert describe_blank(picture) == ""
 
 
 def test_an_svg_cannot_pull_in_another_file():
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><image width="9" height="9" href="{COFFEE}"/></svg>'
+    svg = f'<svg width="9" height="9"><image width="9" height="9" href="{COFFEE}"/></svg>'
     assert open_picture(svg.encode()).clear
 
 

@@ -4,10 +4,12 @@ from hypothesis import strategies as st
 
 from captioner_app.images import xmp
 
-EDITORS = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+EDITORS = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><r:RDF
+ xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <r:Description r:about="" xmlns:d="http://darktable.sf.net/" d:history_end="7"
  xmlns:i="http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/"><i:AltTextAccessibility><r:Alt>
-<r:li xml:lang="de">Oma im Garten</r:li></r:Alt></i:AltTextAccessibility></r:Description></r:RDF></x:xmpmeta>"""
+<r:li xml:lang="de">Oma im Garten</r:li></r:Alt></i:AltTextAccessibility></r:Description>
+</r:RDF></x:xmpmeta>"""
 WORDS = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1)
 
 

@@ -1,4 +1,4 @@
-"""Which way a message takes for each reader. Only Orca is real here, in tests/desktop; these are stand-ins."""
+"""Which way a message takes for each reader. These are stand-ins; tests/desktop has a real Orca."""
 
 import sys
 import types

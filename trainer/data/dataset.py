@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from captioner_app.errors import CaptionerError
+from captioner_app.images.alt_text import sidecar_words
 from captioner_app.images.formats import SUFFIXES
 from captioner_app.images.picture import open_picture
 from captioner_app.progress import Report
@@ -103,6 +104,9 @@ def _labels(
         elif kind in (".csv", ".tsv") or name == "captions.txt" or file == source:
             labels = readers.table_labels(file)
         yield from ((file.parent, label) for label in labels)
+    for path in pictures.paths if source.is_dir() else ():
+        if words := sidecar_words(path):
+            yield path.parent, Label(path.name, words, f"{path.name}.xmp")
     for file, owners in sidecars.items() if source.is_dir() else ():
         if len(owners) > 1:
             problems.append(

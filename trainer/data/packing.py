@@ -26,7 +26,7 @@ def pack(
     device: torch.device,
     weights: Sequence[Sequence[float]] | None = None,
 ) -> Packed:
-    """`pictures` holds the tokens to predict for each caption of each picture, and `weights` a number each."""
+    """For each caption of each picture, `pictures` has the tokens to predict and `weights` a number."""
     weights = weights or [[1.0] * len(captions) for captions in pictures]
 
     def table(rows: list[list[int]] | list[list[float]], padding: int) -> Tensor:

@@ -24,7 +24,7 @@ def split(examples: list[Example], options: Data, seed: int) -> Splits:
             splits[name], splits["train"] = splits["train"][:count], splits["train"][count:]
     if wanted and (pairs := sum(len(e.captions) for e in splits["train"])) < wanted["train"]:
         raise CaptionerError(
-            f"The scale {options.scale} needs {wanted['train']:,} training captions, and this set leaves {pairs:,}."
+            f"{options.scale} needs {wanted['train']:,} training captions, and this set leaves {pairs:,}."
         )
     return {name: part[: _enough(part, wanted[name])] if wanted else part for name, part in splits.items()}
 

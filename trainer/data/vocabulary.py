@@ -18,7 +18,7 @@ class Vocabulary:
 
     @property
     def boundary(self) -> int:
-        return int(self.tokenizer.token_to_id(BOUNDARY))
+        return self.tokenizer.encode(BOUNDARY, add_special_tokens=False).ids[0]
 
     def encode(self, caption: str) -> list[int]:
         return list(self.tokenizer.encode(caption.replace(BOUNDARY, " "), add_special_tokens=False).ids)

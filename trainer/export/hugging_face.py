@@ -1,11 +1,9 @@
 """Reads a Hugging Face ViT-GPT2 `VisionEncoderDecoder` checkpoint into our model."""
 
-import json
-from pathlib import Path
-from typing import Any
-
+import msgspec
+import numpy as np
 import transformers
-from transformers.utils import cached_file
+from PIL import Image
 
 from captioner_app.errors import CaptionerError
 from captioner_app.models.bundle import Preprocessing
@@ -16,7 +14,6 @@ from trainer.models.captioner import CaptionModel
 from trainer.models.encoders import Vit, load_fitting
 from trainer.models.hub import pretrained
 
-_RESAMPLING = {1: "lanczos", 2: "bilinear", 3: "bicubic"}
 _USUAL_GPT2 = {
     "scale_attn_weights": (True,),
     "scale_attn_by_inverse_layer_idx": (False,),
@@ -73,14 +70,12 @@ def load_checkpoint(name: str) -> tuple[CaptionModel, Vocabulary]:
 
 
 def _preprocessing(name: str, size: int) -> Preprocessing:
-    """What the checkpoint's image processor does, or what ViT's does by default."""
-    file = cached_file(name, "preprocessor_config.json", _raise_exceptions_for_missing_entries=False)
-    given: dict[str, Any] = json.loads(Path(file).read_bytes()) if file else {}
-    normalised = given.get("do_normalize", True)
-    return Preprocessing(
-        width=size,
-        height=size,
-        mean=tuple(given.get("image_mean", [0.5] * 3) if normalised else [0.0] * 3),
-        std=tuple(given.get("image_std", [0.5] * 3) if normalised else [1.0] * 3),
-        resample=_RESAMPLING.get(given.get("resample", 2), "bilinear"),  # type: ignore[arg-type]
-    )
+    """What the checkpoint's image processor does, or with none, what ViT's does."""
+    try:
+        theirs = pretrained(transformers.ViTImageProcessorPil, name)
+    except CaptionerError:
+        theirs = transformers.ViTImageProcessorPil()
+    mean, std = (theirs.image_mean, theirs.image_std) if theirs.do_normalize else (0.0, 1.0)
+    fields = {"mean": np.resize(mean, 3).tolist(), "std": np.resize(std, 3).tolist()}
+    resample = Image.Resampling(theirs.resample).name.lower()
+    return msgspec.convert({"width": size, "height": size, "resample": resample, **fields}, Preprocessing)

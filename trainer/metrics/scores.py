@@ -76,7 +76,7 @@ class CiderReward:
 
     def __call__(self, candidates: Sequence[tuple[str, bool]], references: Sequence[str]) -> list[float]:
         """Each candidate is a caption of one picture, and whether it ended by itself."""
-        # The scorer takes the size of the set from its list of references, and scores as far as there are tests.
+        # The scorer takes the set's size from its list of references, and stops when the tests run out.
         self._scorer.crefs = [self._cooked(references)] * self._size
         rewards = []
         for text, ended in candidates:

@@ -14,6 +14,7 @@ def _split(x: Tensor, heads: int) -> Tensor:
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
+    seen: Tensor
     if torch.compiler.is_exporting():  # the exporter's own expansion scales the whole cache at every step
         scores = (query * query.shape[-1] ** -0.5) @ key.mT
         seen = (scores if bias is None else scores + bias).softmax(-1) @ value
@@ -76,7 +77,7 @@ class Block(nn.Module):
 
     def _leave(self, x: Tensor, change: Tensor, norm: nn.Module) -> Tensor:
         x = x + self.dropout(change)
-        return x if self._norm_first else norm(x)  # type: ignore[no-any-return]
+        return x if self._norm_first else norm(x)
 
     def forward(
         self, x: Tensor, bias: Tensor, past: Pair | None, context: Pair | None

@@ -1,6 +1,6 @@
 """Pixels [batch, 3, size, size] to features [batch, places, width]."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 import transformers
@@ -32,7 +32,7 @@ class FixedNorm(nn.Module):
 class Vit(nn.Module):
     def __init__(self, options: config.Encoder, **unusual: Any) -> None:
         super().__init__()
-        settings = {
+        settings: dict[str, Any] = {
             "image_size": options.size,
             "patch_size": options.patch,
             "hidden_size": options.width,
@@ -41,7 +41,7 @@ class Vit(nn.Module):
             "num_attention_heads": options.heads,
         }
         shape = transformers.ViTConfig(**settings | unusual)
-        self.body: Any = transformers.ViTModel(shape, add_pooling_layer=False)
+        self.body = cast(Any, transformers.ViTModel(shape, add_pooling_layer=False))
         self.body.layernorm = FixedNorm(options.width, shape.layer_norm_eps)
         self._grid = options.size // options.patch
 
@@ -69,7 +69,7 @@ class ResNet(nn.Module):
         shape = transformers.ResNetConfig(
             embedding_size=max(widths[0] // 4, 1), hidden_sizes=widths, depths=list(options.stages)
         )
-        self.body: Any = transformers.ResNetModel(shape)  # type: ignore[no-untyped-call]
+        self.body: Any = transformers.ResNetModel(shape)
 
     def train(self, mode: bool = True) -> "ResNet":
         """Batch norm keeps its stored statistics, so the size of a micro-batch changes nothing."""

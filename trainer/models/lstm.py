@@ -19,7 +19,7 @@ class LstmDecoder(Decoder):
 
     def _advance(self, x: Tensor, state: State) -> tuple[Tensor, State]:
         """`x` is one input [batch, width]."""
-        present = {}
+        present: State = {}
         for number, gates in enumerate(self.gates):
             output, cell = (
                 state.get(f"past.{number}.{part}", torch.zeros_like(x)) for part in ("output", "cell")

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
@@ -73,9 +73,9 @@ class Learner:
         self._vocabulary = vocabulary
         self._pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
         model.freeze()
-        self._features = self._encode
+        self._features: Callable[[Sequence[Example]], Tensor] = self._encode
         if self.options.trainable != "all" and self.options.cache_features:
-            self._features = FeatureCache(cache / self._encoder_digest(), self._encode)  # type: ignore[assignment]
+            self._features = FeatureCache(cache / self._encoder_digest(), self._encode)
         model.to(accelerator.device)
         self.learning = {name: p for name, p in model.named_parameters() if p.requires_grad}
         groups = [

@@ -108,9 +108,10 @@ class Loop:
         best = all((result.cider, -result.loss) > (one.cider, -one.loss) for one in self.progress.validations)
         self.progress.validations.append(result)
         if main:
-            figures = f"validation loss {result.loss:.3f}, CIDEr {100 * result.cider:.1f}, BLEU-4 {result.bleu4:.3f}"
+            scores = f"CIDEr {100 * result.cider:.1f}, BLEU-4 {result.bleu4:.3f}"
+            remark = ", the best so far" if best else ""
             tqdm.write(
-                f"Step {result.step}: {figures}{', the best so far' if best else ''}.", file=sys.stderr
+                f"Step {result.step}: validation loss {result.loss:.3f}, {scores}{remark}.", sys.stderr
             )
             if best:
                 self._run.save("best", dict(self._learner.learning), self.progress)

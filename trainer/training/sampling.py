@@ -18,7 +18,7 @@ def sample(
     state |= decoder.empty_past(next(iter(state.values())).new_empty(rows))
     tokens = torch.full((rows, 1), boundary, device=features.device)
     ended = torch.zeros(rows, dtype=torch.bool, device=features.device)
-    drawn = []
+    drawn: list[Tensor] = []
     while len(drawn) < limit and not ended.all():
         hidden, past = decoder.step(tokens, state)
         state |= past

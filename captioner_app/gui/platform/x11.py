@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QRect, QSocketNotifier
 from Xlib import XK, X, display, error
+from Xlib.ext import shape
 
 from captioner_app.gui.platform.geometry import from_native
 
@@ -36,6 +37,19 @@ def front_window() -> QRect | None:
                     size, corner = window.get_geometry(), root.translate_coords(window, 0, 0)
                     return from_native(QRect(corner.x, corner.y, size.width, size.height))
     return None
+
+
+def cut_out(number: int, gone: bool) -> None:
+    """Give a window and its frame no shape, or their own again. Opacity needs a compositor; this does not."""
+    with contextlib.closing(display.Display()) as connection, contextlib.suppress(error.XError):
+        frame = connection.create_resource_object("window", number)
+        while (family := frame.query_tree()).parent != family.root:
+            frame = family.parent
+        if gone:
+            frame.shape_rectangles(shape.SO.Set, shape.SK.Bounding, X.Unsorted, 0, 0, [])
+        else:
+            frame.shape_mask(shape.SO.Set, shape.SK.Bounding, 0, 0, X.NONE)
+        connection.sync()
 
 
 class Hotkeys:

@@ -1,0 +1,75 @@
+"""The window's delays, from audio recorded on a private desktop. They include the audio server's own."""
+
+import json
+import statistics
+import time
+
+from Xlib import XK, X, display
+from Xlib.ext import xtest
+
+from benchmarks.common import photos, scratch_home
+from tests.desktop.desk import App, Desk, until
+
+
+def press(screen, *names):
+    """Returns the moment of the press. A call to xdotool would add its own start-up."""
+    codes = [screen.keysym_to_keycode(XK.string_to_keysym(name)) for name in names]
+    for kind, order in ((X.KeyPress, codes), (X.KeyRelease, codes[::-1])):
+        for code in order:
+            xtest.fake_input(screen, kind, code)
+    now = time.time()
+    screen.sync()
+    return now
+
+
+def show(name, seconds):
+    print(f"{name}: median {1000 * statistics.median(seconds):.0f} ms, worst {1000 * max(seconds):.0f} ms")
+
+
+def measure(desk, home):
+    def first_sound(since):
+        return until(lambda: desk.recording.sounds(since))[0] - since
+
+    screen = display.Display(desk.env["DISPLAY"])
+    shown, greeted = [], []
+    for _ in range(5):
+        app = App(desk, home)
+        shown.append(time.time() - app.started)
+        greeted.append(first_sound(app.started))
+        app.close()
+        desk.recording.wait_for_quiet(0.5)
+    show("launch to an active window", shown)
+    show("launch to the greeting", greeted)
+
+    app = App(desk, home, photos("test")[0])
+    print(f"launch to the first caption's sound: {first_sound(app.started + 1.02) + 1.02:.2f} s")
+    pasted, stepped, repeated, silenced = [], [], [], []
+    for path in photos("test")[10:150:10]:
+        desk.put_on_clipboard(path)
+        for delays, key in ((pasted, "v"), (stepped, "n"), (repeated, "r")):
+            time.sleep(0.5)
+            delays.append(first_sound(press(screen, "Control_L", key)))
+            time.sleep(0.3)
+            until(lambda: desk.recording.sounds(time.time() - 0.01))  # not in a pause between words
+            pressed = press(screen, "Escape")
+            time.sleep(0.4)
+            silenced.append(max([pressed, *desk.recording.sounds(pressed)]) - pressed)
+    show("paste to sound", pasted)
+    show("next picture, prepared ahead, to sound", stepped)
+    show("a result (Repeat) to sound", repeated)
+    show("Escape to silence", silenced)
+    before = sum(sum(process.cpu_times()[:2]) for process in app.family())
+    time.sleep(5)
+    idle = sum(sum(process.cpu_times()[:2]) for process in app.family()) - before
+    print(f"{app.memory() / 1e6:.0f} MB in all processes; {idle:.2f} s of CPU in 5 idle seconds")
+
+
+if __name__ == "__main__":
+    desk = Desk()
+    try:
+        with scratch_home() as home:
+            (home / "config").mkdir()
+            (home / "config/settings.json").write_text(json.dumps({"greeted": True}))
+            measure(desk, home)
+    finally:
+        desk.close()
