@@ -130,7 +130,9 @@ def tune_prompt(options: Namespace) -> None:
     complain(f"Loading {recipe.repository}, from huggingface.co if not yet on this computer.")
     with tempfile.TemporaryDirectory(prefix="captioner-") as scratch:
         tuner = PromptTuner(recipe, options.cache or Path(scratch))
-        cider = tuner.tune(splits, Tuning(options.epochs, options.max_steps, options.learning_rate))
+        cider = tuner.tune(
+            splits, Tuning(options.epochs, options.max_steps, options.learning_rate), Path(scratch)
+        )
     tuner.write_bundle(options.out.resolve())
     _show(options, {"bundle": str(options.out), "cider": cider})
 

@@ -1,6 +1,5 @@
 """Learns the embeddings of a SmolVLM's caption prompt, with all of its weights frozen."""
 
-import functools
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,6 +29,7 @@ from trainer.data.dataset import Example
 from trainer.data.features import FeatureCache
 from trainer.data.packing import IGNORED, pack
 from trainer.data.splits import Splits
+from trainer.drawn.anchors import draw_anchors
 from trainer.metrics.scores import score
 from trainer.models.hub import pretrained
 from trainer.models.transformer import packed_visibility
@@ -37,6 +37,7 @@ from trainer.training import schedule
 from trainer.training.learner import fastest_precision
 
 _VALIDATIONS = 4  # in a run
+_DRAWN_SHARE = 0.35
 
 
 @dataclass(frozen=True)
@@ -106,14 +107,18 @@ class PromptTuner:
             captions += [one.text for one in self._engine.generate(features, [self._last], Cancellation())]
         return score(captions, [one.captions for one in examples])["cider"]
 
-    def tune(self, splits: Splits, options: Tuning) -> float:
-        """Leave `prompt` at its best on the validation split, and return that CIDEr."""
-        train = splits["train"]
-        steps = options.max_steps or options.epochs * schedule.steps_an_epoch(len(train), options.batch)
+    def tune(self, splits: Splits, options: Tuning, scratch: Path) -> float:
+        """Leave `prompt` at its best on validation, and return its CIDEr on the validation photos."""
+        steps = options.max_steps or options.epochs * schedule.steps_an_epoch(
+            len(splits["train"]), options.batch
+        )
+        drawn = round(steps * options.batch * _DRAWN_SHARE)
+        photos, held_out = splits["train"][: steps * options.batch - drawn], splits["val"][:500]
+        train = photos + draw_anchors(photos, min(drawn, len(photos)), scratch, options.seed)
+        held_out_drawn = draw_anchors(held_out, len(held_out) // 3 + 2, scratch, options.seed + 1)
         phase = schedule.Phase(False, steps, options.learning_rate, warmup=20)
         optimizer = torch.optim.Adam([self.prompt])
-        best, kept = -1.0, self.prompt.detach().clone()
-        say = functools.partial(tqdm.write, file=sys.stderr)
+        best, kept = (-1.0, 0.0), self.prompt.detach().clone()
         for step in tqdm(
             range(steps), "Tuning", unit="step", ascii=True, mininterval=2 if sys.stderr.isatty() else 60
         ):
@@ -124,12 +129,14 @@ class PromptTuner:
             optimizer.step()
             optimizer.zero_grad()
             if (step + 1) * _VALIDATIONS // steps > step * _VALIDATIONS // steps:
-                cider = self.cider(splits["val"][:500])
-                say(f"Step {step + 1}: validation CIDEr {100 * cider:.1f}.")
-                if cider > best:
-                    best, kept = cider, self.prompt.detach().clone()
+                cider, on_drawn = self.cider(held_out), self.cider(held_out_drawn)
+                figures = f"{100 * cider:.1f} on photos, {100 * on_drawn:.0f} on drawings"
+                tqdm.write(f"Step {step + 1}: validation CIDEr {figures}.", sys.stderr)
+                # A drawing has one caption, and scores 10 for matching it; a photo scores about 1.
+                if (mark := (cider + on_drawn / 10, cider)) > best:
+                    best, kept = mark, self.prompt.detach().clone()
         self.prompt = kept
-        return best
+        return best[1]
 
     def write_bundle(self, out: Path) -> None:
         """A bundle with the learnt prompt, which is also saved by itself as prompt.safetensors."""

@@ -17,6 +17,7 @@ from captioner_app.describe.spoken import spoken
 from captioner_app.errors import CaptionerError, writing
 from captioner_app.images import xmp
 from captioner_app.images.folder import is_in_cloud
+from captioner_app.text import plain
 
 _ALT_TEXT_LIMIT = 250  # characters, by IPTC's standard
 
@@ -28,7 +29,7 @@ class Remark(enum.Flag):
 
 
 def _words(entry: Entry) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in spoken(entry.description())).split())
+    return " ".join(plain(spoken(entry.description())).split())
 
 
 def alt_text(entry: Entry) -> xmp.AltText:

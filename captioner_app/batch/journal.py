@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -79,8 +80,12 @@ class Entry:
         return Path(os.fsdecode(self.key))
 
     def name_in(self, folder: Path) -> str:
-        """The path from `folder`, with forward slashes everywhere."""
-        return os.fsdecode(self.key[len(prefix(folder)) :]).replace(os.sep, "/")
+        """The path from `folder`, the same on every system: UTF-8, with forward slashes."""
+        return (
+            self.key[len(prefix(folder)) :]
+            .decode(errors=sys.getfilesystemencodeerrors())
+            .replace(os.sep, "/")
+        )
 
     @property
     def failed(self) -> bool:

@@ -109,7 +109,7 @@ def _is_aligned(row: Row) -> bool:
 
 def _key(journal: Journal, folder: Path, row: Row, by_digest: Callable[[], dict[str, bytes]]) -> bytes:
     name = unguarded(row.cells["path"])
-    key = prefix(folder) + os.fsencode(name.replace("/", os.sep))
+    key = prefix(folder) + name.replace("/", os.sep).encode()
     check = row.cells.get("check", "").lower()[1:11]
     if journal.entry(key) and (check == _digest(name) or "?" not in name):
         return key

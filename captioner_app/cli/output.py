@@ -7,11 +7,7 @@ import sys
 from collections.abc import Callable, Mapping
 
 from captioner_app.errors import explain
-
-
-def plain(text: str) -> str:
-    """One line, with nothing that a terminal would obey: a file's name can hold escape codes."""
-    return "".join(character if character.isprintable() else " " for character in text)
+from captioner_app.text import plain
 
 
 def say(text: str) -> None:

@@ -2,12 +2,14 @@
 
 import re
 
+from captioner_app.text import plain
+
 _SENTENCE_END = re.compile(r"[.!?][\"'”)]*(?=\s|$)")
 
 
 def sentence(text: str, finished: bool) -> str:
     """Tidy `text`, cutting an unfinished one back to where it last made sense. "" if it has no words."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    text = " ".join(plain(text).split())
     if not finished:
         ends = [end.end() for end in _SENTENCE_END.finditer(text)]
         text = text[: ends[-1]] if ends else text.rpartition(",")[0] or text.rpartition(" ")[0]

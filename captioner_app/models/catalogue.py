@@ -40,6 +40,7 @@ DEFAULT = Recipe(
     ),
     tokenizer=_TOKENIZER,
     side=448,
+    tuned_prompt="prompt-smolvlm-500m.safetensors",
 )
 
 SMALL = Recipe(

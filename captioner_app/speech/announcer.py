@@ -9,6 +9,7 @@ from captioner_app.settings import Settings
 from captioner_app.speech import readers
 from captioner_app.speech.player import Player, soft_tone
 from captioner_app.speech.voice import Voice
+from captioner_app.text import plain
 
 _LOOK_AGAIN_SECONDS = 1.0
 _SETTLE_MS = 350  # a reader drops what it is saying when focus moves, so messages wait for that to pass
@@ -87,7 +88,7 @@ class Announcer(QObject):
             self._focus_moved(None)
             return
         text, self._held = " ".join(self._held), []
-        if text and not self._tell_reader("".join(c if c.isprintable() else " " for c in text)):
+        if text and not self._tell_reader(plain(text)):
             self.voice.say(text)
 
     def _tell_reader(self, text: str) -> bool:

@@ -11,15 +11,15 @@ TINY = """
 pretrained = ""
 size = 32
 patch = 8
-width = 32
+width = {width}
 layers = 1
 heads = 2
 stages = [1, 1]
 [decoder]
 pretrained = ""
 vocabulary = 300
-width = 32
-layers = 2
+width = {width}
+layers = {layers}
 heads = 2
 dropout = {dropout}
 prefix_grid = 2
@@ -59,7 +59,8 @@ def tiny(tmp_path):
     """A preset shrunk by a TOML file, which is `tiny.file`."""
 
     def make(preset, dropout=0.1, **train):
-        make.file.write_text(TINY.format(dropout=dropout))
+        width, layers = (128, 1) if preset == "show-and-tell" else (32, 2)  # a narrow LSTM learns slowly
+        make.file.write_text(TINY.format(dropout=dropout, width=width, layers=layers))
         return configure(preset, make.file, train=train)
 
     make.file = tmp_path / "tiny.toml"

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from captioner_app import atomic
-from captioner_app.cli.output import complain, plain
+from captioner_app.cli.output import complain
 from captioner_app.progress import TerminalProgress
+from captioner_app.text import plain
 from trainer.config import Config
 from trainer.data.dataset import read_dataset
 from trainer.data.splits import Splits, split

@@ -9,6 +9,7 @@ from typing import Any
 
 from captioner_app.errors import CaptionerError
 from captioner_app.tables import read_table, read_text
+from captioner_app.text import plain
 
 _SPLITS = {
     "train": "train",
@@ -56,7 +57,7 @@ def _label(picture: object, caption: object, where: str, split: str = "") -> Lab
         return Label("", "", where, fault="names no picture")
     if not isinstance(caption, str) or not any(character.isalnum() for character in caption):
         return Label(picture, "", where, fault="has no caption")
-    return Label(picture.strip(), " ".join(caption.split()), where, split)
+    return Label(picture.strip(), " ".join(plain(caption).split()), where, split)
 
 
 def _entries(value: object) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -106,7 +107,7 @@ def token_labels(path: Path) -> Iterator[Label]:
     for where, line in _lines(path):
         parts = _TOKEN_LINE.fullmatch(line)
         if parts:
-            yield _label(parts[1], re.sub(r" ([.,])(?= |$)", r"\1", parts[2] or ""), where)
+            yield _label(parts[1], re.sub(r"\s([.,])(?=\s|$)", r"\1", parts[2] or ""), where)
         else:
             yield Label("", "", where, fault="is not a picture's name, #, a number, a tab and a caption")
 

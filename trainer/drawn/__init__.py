@@ -1,0 +1,1 @@
+"""Synthetic pictures whose captions are true by construction."""
