@@ -28,7 +28,7 @@ class Read:
 
 
 class Reader:
-    def __init__(self, model: Callable[[], Captioner], is_known: Callable[[str], bool]) -> None:
+    def __init__(self, model: Captioner, is_known: Callable[[str], bool]) -> None:
         self._model = model
         self._is_known = is_known
         self._under_way: deque[str] = deque(maxlen=4 * GROUP)  # more than can be between us and the journal
@@ -69,4 +69,4 @@ class Reader:
         except PictureError as error:
             return Read(entry, entry.stamp, error=str(error)) if os.path.lexists(path) else Read(entry)
         self._under_way.append(digest)
-        return Read(entry, stamp_of(status), digest, self._model().prepare(picture, None))
+        return Read(entry, stamp_of(status), digest, self._model.prepare(picture, None))

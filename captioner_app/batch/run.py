@@ -116,14 +116,15 @@ class Job:
         tally.skipped = found - tally.total
         if not tally.total:
             return
+        model = self._load()
         self._listener.advanced(tally)
-        reader = Reader(self._load, lambda digest: journal.result(digest, self._identity) is not None)
+        reader = Reader(model, lambda digest: journal.result(digest, self._identity) is not None)
         began = None
         with contextlib.closing(reader.groups(journal.entries(pending))) as groups:
             for group in groups:
                 self._cancellation.checkpoint()
                 began = began or time.monotonic()
-                self._describe_group(group)
+                self._describe_group(model, group)
                 self._paces.append((time.monotonic() - began) / len(group))
                 began = time.monotonic()
                 # The median, so that a pause does not count.
@@ -132,10 +133,10 @@ class Job:
                 )
                 self._listener.advanced(tally)
 
-    def _describe_group(self, group: list[Read]) -> None:
+    def _describe_group(self, model: Captioner, group: list[Read]) -> None:
         journal, tally = self._journal, self.tally
         fresh = {read.digest: read.prepared for read in group if read.prepared}
-        results = self._load().caption(list(fresh.values()), self._cancellation) if fresh else []
+        results = model.caption(list(fresh.values()), self._cancellation)
         with journal.transaction():
             for digest, result in zip(fresh, results, strict=True):
                 journal.store_result(digest, self._identity, result)

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     options = Options(
         folder, out, arguments.recursive, arguments.sidecar or "", arguments.embed, arguments.overwrite
     )
-    load = functools.cache(lambda: load_model(arguments, chosen))
+    load = functools.partial(load_model, arguments, chosen)
     terminal = _Terminal()
     tally = Job(options, arguments.model or chosen.model, load, Cancellation(), terminal).run()
     terminal.progress.close()

@@ -1,10 +1,11 @@
 """Controls that every window here builds on, made to work with readers and with large text."""
 
 import itertools
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QAccessible, QAccessibleTextSelectionEvent, QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
     QFrame,
@@ -35,6 +36,15 @@ class ReadOnlyText(QPlainTextEdit):
         self.setAcceptDrops(False)
         self.setUndoRedoEnabled(False)
         self.document().setDocumentMargin(10)
+        if sys.platform == "win32":
+            self.cursorPositionChanged.connect(self._report_caret)
+
+    def _report_caret(self) -> None:
+        """Qt tells UI Automation of a moving caret only in editable text, and readers need it here."""
+        cursor = self.textCursor()
+        QAccessible.updateAccessibility(
+            QAccessibleTextSelectionEvent(self, cursor.anchor(), cursor.position())
+        )
 
     def minimumSizeHint(self) -> QSize:
         return QSize(160, 3 * self.fontMetrics().lineSpacing() + 24)

@@ -95,7 +95,7 @@ class Announcer(QObject):
         reader = self.reader()
         if reader is None:
             return False
-        if readers.tell_directly(reader, text, interrupt=False):
+        if readers.tell_directly(reader, text):
             return True
         focus = QGuiApplication.focusObject()
         if focus is None or not reader.hears_announcements:

@@ -33,7 +33,8 @@ _BY_PROCESS = {
     "nvda.exe": Reader("NVDA", True, "NVDA"),
     "jfw.exe": Reader("JAWS", True, "JAWS"),
     "narrator.exe": Reader("Narrator", True),
-    "voiceover": Reader("VoiceOver", True, "VOICE_OVER"),
+    # From a plain Python process prismatoid can only post the same announcement that Qt does.
+    "voiceover": Reader("VoiceOver", True),
 }
 
 
@@ -75,14 +76,15 @@ def _prism() -> Any:
     return prism.Context()
 
 
-def tell_directly(reader: Reader, text: str, interrupt: bool) -> bool:
+def tell_directly(reader: Reader, text: str) -> bool:
     """Speak and braille through the reader's own interface. False if it has none, or it failed."""
     if not reader.backend:
         return False
     try:
         import prism
 
-        _prism().acquire(prism.BackendId[reader.backend]).output(text, interrupt)
+        # Made anew each time, since a backend stays bound to the reader that was running then.
+        _prism().create(prism.BackendId[reader.backend]).output(text)
     except Exception:  # whatever failed, the caller has another way
         return False
     return True

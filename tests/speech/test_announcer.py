@@ -24,7 +24,8 @@ ORCA, OLD_ORCA = readers.Reader("Orca", True), readers.Reader("Orca", False)
         (NARRATOR, "auto", False, True, "voice"),
         (NVDA, "auto", False, True, "NVDA"),
         (JAWS, "auto", True, True, "JAWS"),
-        (VOICEOVER, "auto", False, True, "VOICE_OVER"),
+        (VOICEOVER, "auto", True, True, "announcement"),
+        (VOICEOVER, "auto", False, True, "voice"),
         (NVDA, "auto", True, False, "announcement"),
         (NVDA, "auto", False, False, "voice"),
         (NVDA, "voice", True, True, "voice"),
@@ -35,14 +36,14 @@ ORCA, OLD_ORCA = readers.Reader("Orca", True), readers.Reader("Orca", False)
 def test_exactly_one_voice_speaks(reader, output, active, prism_works, way, qapp, qtbot, monkeypatch):
     ways = []
 
-    def acquire(name):
+    def create(name):
         if not prism_works:
             raise RuntimeError("the backend is not available")
-        return types.SimpleNamespace(output=lambda text, interrupt: ways.append(name))
+        return types.SimpleNamespace(output=lambda text: ways.append(name))
 
     names = {one.backend: one.backend for one in readers._BY_PROCESS.values()}
     monkeypatch.setitem(sys.modules, "prism", types.SimpleNamespace(BackendId=names))
-    monkeypatch.setattr(readers, "_prism", lambda: types.SimpleNamespace(acquire=acquire))
+    monkeypatch.setattr(readers, "_prism", lambda: types.SimpleNamespace(create=create))
     monkeypatch.setattr(readers, "running", lambda: reader)
     monkeypatch.setattr(module, "_APPEAR_MS", 1)
     monkeypatch.setattr(module.QGuiApplication, "focusObject", lambda: qapp if active else None)
