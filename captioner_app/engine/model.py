@@ -102,11 +102,10 @@ class Model:
         limit, stops = self.manifest.max_new_tokens, self.manifest.stop_tokens
 
         def work(network: Network) -> list[search.Hypothesis]:
-            room = len(prompt) + limit
             if self.beams == 1:
-                decoding = Decoding(network, features, room)
+                decoding = Decoding(network, features)
                 return search.greedy(decoding, len(features), prompt, limit, stops, cancellation)
-            alone = (Decoding(network, [one], room) for one in features)
+            alone = (Decoding(network, [one]) for one in features)
             return [search.beam(one, self.beams, prompt, limit, stops, cancellation) for one in alone]
 
         return [Generated(self._tokenizer.decode(h.tokens), h.finished) for h in self._attempt(work)]

@@ -19,6 +19,7 @@ from captioner_app.models.bundle import Bundle, Precision
 Array = NDArray[Any]
 Features = dict[str, Array]  # the encoder's outputs for one input, each with a batch axis of 1
 
+_SPARE_ROOM = 17  # tokens: enough for most captions
 _TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
 
 
@@ -54,24 +55,33 @@ class Network:
 
 
 class Decoding:
-    """Several sequences that advance together, with room for `room` tokens each."""
+    """Several sequences that advance together."""
 
-    def __init__(self, network: Network, features: Sequence[Features], room: int) -> None:
+    def __init__(self, network: Network, features: Sequence[Features]) -> None:
         self._network = network
-        self._position = 0
+        self._position = self._room = 0
         inputs = {value.name: value for value in network.decoder.get_inputs()}
         self._takes_position = "position" in inputs
         arrays = {name: np.concatenate([one[name] for one in features]) for name in features[0]}
         self._prefix = arrays.pop("prefix", None)
-        room += 0 if self._prefix is None else self._prefix.shape[1]
         self._past = [name for name in inputs if name.startswith("past.")]
         for name in self._past:
             if name not in arrays:
-                length = room if network.in_place else 0
-                shape = [size if isinstance(size, int) else length for size in inputs[name].shape[1:]]
+                shape = [size if isinstance(size, int) else 0 for size in inputs[name].shape[1:]]
                 arrays[name] = np.zeros([len(features), *shape], _TYPES[inputs[name].type])
         self._state: dict[str, ort.OrtValue] = {}
         self._bind(arrays)
+
+    def _make_room(self, length: int) -> None:
+        """An in-place cache grows along its last axis but one. Room that is never used slows every step."""
+        if self._network.in_place and length > self._room:
+            filled, self._room = self._room, length + max(_SPARE_ROOM, length // 4)
+            grown = {}
+            for name in self._past:
+                old = self._state[name].numpy()
+                grown[name] = np.zeros((*old.shape[:-2], self._room, old.shape[-1]), old.dtype)
+                grown[name][..., :filled, :] = old
+            self._bind(grown)
 
     def _bind(self, arrays: dict[str, Array]) -> None:
         device = self._network.device
@@ -86,6 +96,8 @@ class Decoding:
 
     def step(self, tokens: Array, cancellation: Cancellation) -> Array:
         """Read `tokens` [sequences, length] and return the next token's logits [sequences, vocabulary]."""
+        length = self._position + tokens.shape[1] + (0 if self._prefix is None else self._prefix.shape[1])
+        self._make_room(length)
         binding = self._binding
         binding.bind_cpu_input("tokens", tokens)
         if self._takes_position:
@@ -102,9 +114,8 @@ class Decoding:
             for name, value in zip(self._past, present, strict=True):
                 self._state[name] = value
                 binding.bind_ortvalue_input(name, value)
-        self._position += tokens.shape[1]
+        self._position = length
         if self._prefix is not None:
-            self._position += self._prefix.shape[1]
             self._prefix = self._prefix[:, :0]
         return np.array(logits.numpy())
 

@@ -39,7 +39,7 @@ def greedy(
         if not live:
             break
         # Dropping rows copies the cache, which pays only when many are done.
-        if len(live) <= len(rows) // 2:
+        if len(live) <= len(rows) // 3:
             decoding.keep(live)
             rows, tokens = [rows[index] for index in live], tokens[live]
     return results

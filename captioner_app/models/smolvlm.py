@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 from captioner_app.models.bundle import TOKENIZER, Graphs, Manifest, Precision, Preprocessing, write_manifest
 from captioner_app.models.catalogue import Recipe
-from captioner_app.models.graph import Array, Graph, Layer, integers, write_graph
+from captioner_app.models.graph import Array, Graph, integers, write_graph
 
 # The same in both sizes of the model. Widths and depths are read from the weights.
 _PATCH = 16
@@ -45,7 +45,7 @@ class _Weights:
         self._report(len(self._read) / len(self._names))
         return np.asarray(self._file.get_tensor(name), np.float32)
 
-    def layer(self, name: str) -> Layer:
+    def layer(self, name: str) -> tuple[Array, Array]:
         return self[f"{name}.weight"], self[f"{name}.bias"]
 
     def joined(self, *names: str) -> Array:
@@ -140,11 +140,14 @@ def _encoder(g: Graph, weights: _Weights, side: int, opening: list[int]) -> None
     x = g.node("Reshape", x, as_rows)
 
     for block in weights.blocks(f"{vision}.encoder.layers"):
-        layers = [weights.layer(f"{block}.self_attn.{part}_proj") for part in "qkv"]
-        qkv = g.linears(norm(x, f"{block}.layer_norm1"), layers)
+        query, key, value, out = (
+            weights.layer(f"{block}.self_attn.{p}_proj") for p in ("q", "k", "v", "out")
+        )
+        # A key's bias cancels in the softmax, and a value's passes through it whole.
+        qkv = g.linears(norm(x, f"{block}.layer_norm1"), [query, (key[0], None), (value[0], None)])
         qkv = [g.narrow(g.node("Reshape", part, as_pictures)) for part in qkv]
         seen = g.widen(g.node("ms.MultiHeadAttention", *qkv, num_heads=width // _HEAD))
-        seen = g.linear(g.node("Reshape", seen, as_rows), *weights.layer(f"{block}.self_attn.out_proj"))
+        seen = g.linear(g.node("Reshape", seen, as_rows), out[0], out[1] + out[0] @ value[1])
         x = g.node("Add", x, seen)
         inner = g.linear(norm(x, f"{block}.layer_norm2"), *weights.layer(f"{block}.mlp.fc1"))
         x = g.node("Add", x, g.linear(g.node("ms.FastGelu", inner), *weights.layer(f"{block}.mlp.fc2")))
@@ -182,7 +185,8 @@ def _decoder(g: Graph, weights: _Weights, learnt: list[Array]) -> None:
     rotation = [g.constant(turn(angles).astype(kind)) for turn in (np.cos, np.sin)]
     x = g.node("Reshape", x, as_rows)
 
-    for number, block in enumerate(weights.blocks("model.text_model.layers")):
+    blocks = list(weights.blocks("model.text_model.layers"))
+    for number, block in enumerate(blocks):
         packed = weights.joined(*(f"{block}.self_attn.{part}_proj" for part in "qkv"))
         shared_heads = (len(packed) - width) // (2 * _HEAD)
         slots = [f"{number}.key", f"{number}.value"]
@@ -197,6 +201,9 @@ def _decoder(g: Graph, weights: _Weights, learnt: list[Array]) -> None:
             kv_num_heads=shared_heads,
             do_rotary=1,
         )
+        if block == blocks[-1]:  # from here on only the last place matters
+            ends = (g.node("Reshape", x, as_sequences), seen)
+            x, seen = (g.node("Gather", value, np.array(-1, "q"), axis=1) for value in ends)
         seen = g.node("Reshape", g.widen(seen), as_rows)
         x = g.node("Add", x, g.linear(seen, weights[f"{block}.self_attn.o_proj.weight"]))
         layers = [(weights[f"{block}.mlp.{part}_proj.weight"], None) for part in ("gate", "up")]
@@ -204,6 +211,5 @@ def _decoder(g: Graph, weights: _Weights, learnt: list[Array]) -> None:
         inner = g.node("Mul", g.node("ms.QuickGelu", gate, alpha=1.0), up)  # with alpha 1 it is SiLU
         x = g.node("Add", x, g.linear(inner, weights[f"{block}.mlp.down_proj.weight"]))
 
-    x = g.node("Gather", g.node("Reshape", x, as_sequences), np.array(-1, "q"), axis=1)
     logits = g.linear(norm(x, "model.text_model.norm"), weights["lm_head.weight"])
     g.node("Identity", logits, outputs=[g.output("logits", FLOAT, ["batch", vocabulary])])

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from captioner_app.batch import jobs, journal, run, scan
+from captioner_app.batch.reading import GROUP
 from captioner_app.cancel import Cancellation
 from captioner_app.errors import CaptionerError
 from tests import samples
@@ -81,7 +82,7 @@ def test_a_cloud_placeholder_is_not_read(batch, folder, monkeypatch):
 
 
 def test_a_cancelled_job_keeps_its_work(batch, folder):
-    for number in range(30):
+    for number in range(GROUP + 14):
         Image.new("RGB", (9, 9), (number, 99, 0)).save(folder / f"flat {number}.png")
     cancellation = Cancellation()
 
@@ -91,8 +92,8 @@ def test_a_cancelled_job_keeps_its_work(batch, folder):
                 cancellation.cancel()
 
     assert batch(listener=Canceller(), cancellation=cancellation).stopped
-    assert len(batch.rows()) == 16
-    assert (counts(batch()), batch.encoded) == ((17, 16, 0), 3)
+    assert len(batch.rows()) == GROUP
+    assert (counts(batch()), batch.encoded) == ((17, GROUP, 0), 3)
 
 
 def test_a_read_only_folder_is_noticed_before_any_work(batch, monkeypatch):

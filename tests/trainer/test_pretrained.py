@@ -28,7 +28,7 @@ pytestmark = pytest.mark.trainer
 
 def stepped(network, pixels, prompt, text):
     """The logits before each token of `text`, a cached step at a time."""
-    decoding = Decoding(network, [network.encode(pixels, Cancellation())], 99)
+    decoding = Decoding(network, [network.encode(pixels, Cancellation())])
     return np.concatenate(
         [decoding.step(np.array([t]), Cancellation()) for t in (prompt, *([t] for t in text[:-1]))]
     )
@@ -41,7 +41,9 @@ def test_the_default_models_float_graphs_match_transformers(model_home, home):
     pixels = preprocess.pixels([photo()], bundle.manifest.preprocessing)
     prompt = Model(bundle, ["cpu"]).prompt("caption")
     reference = Reference(torch.float32)
-    text = reference.processor.tokenizer.encode(" A tabby cat looks at the camera.", add_special_tokens=False)
+    text = reference.processor.tokenizer.encode(
+        " A tabby cat looks at the camera." * 3, add_special_tokens=False
+    )
     wanted = reference.logits(pixels, text)
     for precision, tolerance in (("float32", 2e-3), ("float16", 0.2)):
         gap = np.abs(stepped(Network(bundle, "cpu", precision), pixels, prompt, text) - wanted).max()

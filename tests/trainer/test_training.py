@@ -59,7 +59,7 @@ def test_it_learns_exports_and_matches_torch(preset, tiny, scenes, tmp_path):
         )
     for precision, tolerance in (("float32", 1e-3), ("float16", 0.05), ("int8", 0.5)):
         network = Network(read_bundle(tmp_path / "bundle"), "cpu", precision)
-        decoding = Decoding(network, [network.encode(one.numpy(), Cancellation()) for one in pixels], 9)
+        decoding = Decoding(network, [network.encode(one.numpy(), Cancellation()) for one in pixels])
         found = [decoding.step(np.full((3, 1), token), Cancellation()) for token in (start, *text[:-1])]
         assert np.abs(np.stack(found, axis=1) - wanted.numpy()).max() < tolerance
 
