@@ -74,7 +74,6 @@ def label(text: str = "", buddy: QWidget | None = None) -> QLabel:
 
 def button(text: str, clicked: Callable[[], object]) -> QPushButton:
     result = QPushButton(text, autoDefault=True)  # Enter presses it, as Space does
-    result.setMinimumHeight(28)
     result.clicked.connect(lambda: clicked())
     return result
 
