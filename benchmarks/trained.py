@@ -15,9 +15,10 @@ from trainer.training.run import Run
 
 def in_transformers(run):
     ours = run.model("best", "last")
-    theirs = transformers.VisionEncoderDecoderModel.from_encoder_decoder_pretrained(
-        ours.config.encoder.pretrained, ours.config.decoder.pretrained
-    )
+    encoder = transformers.ViTConfig.from_pretrained(ours.config.encoder.pretrained)
+    decoder = transformers.GPT2Config.from_pretrained(ours.config.decoder.pretrained)
+    config = transformers.VisionEncoderDecoderConfig.from_encoder_decoder_configs(encoder, decoder)
+    theirs = transformers.VisionEncoderDecoderModel(config)
     theirs.encoder.load_state_dict(ours.encoder.body.state_dict(), strict=False)
     # Renaming gives views of their weights, so copying into those fills their model.
     for name, view in gpt2_weights.renamed(theirs.decoder.transformer.state_dict()).items():

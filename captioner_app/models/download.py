@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import logging
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ def download(recipe: Recipe, folder: Path, report: Report) -> None:
             received += int(n or 0)
             report(stage, min(1, received / recipe.download_size))
 
+    Counter.set_lock(threading.RLock())  # the usual one is a system semaphore, which a kill would leak
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # its retries are not news
     for file in recipe.files:
         try:

@@ -20,6 +20,8 @@ from tests.samples import CAT, photo
 from trainer import cli
 from trainer.config import PRESETS
 from trainer.data.packing import pack
+from trainer.data.vocabulary import make_vocabulary
+from trainer.export.bundle import Exporter
 from trainer.models.captioner import CaptionModel
 from trainer.models.encoders import Vit
 
@@ -83,6 +85,27 @@ def test_a_hugging_face_checkpoint_exports_to_the_same_logits(width, tmp_path):
     assert np.abs(stepped(Network(bundle, "cpu", "float32"), pixels, [50256], text) - wanted).max() < 1e-3
     assert Captioner(tmp_path / "ours").describe(CAT).model == "ours"
     assert b"site-packages" not in (tmp_path / "ours/decoder-float32.onnx").read_bytes()
+
+
+@torch.no_grad()
+def test_int8_keeps_the_real_gpt2s_choice_of_words(tmp_path):
+    small = PRESETS["vit-gpt2-small"]
+    encoder = msgspec.structs.replace(small.encoder, pretrained="", size=32, layers=1)
+    model = CaptionModel(msgspec.structs.replace(small, encoder=encoder)).eval()
+    model.load_pretrained()
+    vocabulary = make_vocabulary(small.decoder, [])
+    Exporter(model, vocabulary, "a test").write(tmp_path, ["int8"])
+    text, pixels = (
+        vocabulary.encode("A man in a red shirt is riding a horse along the beach."),
+        torch.zeros(1, 3, 32, 32),
+    )
+    packed = pack([[text]], vocabulary.boundary, "cpu")
+    wanted = model.decoder.logits(model.decoder(model.encoder(pixels), packed.tokens, packed.positions))[0]
+    found = stepped(
+        Network(read_bundle(tmp_path), "cpu", "int8"), pixels[0].numpy(), [vocabulary.boundary], text
+    )
+    logs = torch.from_numpy(found).log_softmax(-1), wanted.log_softmax(-1)
+    assert torch.nn.functional.kl_div(*logs, log_target=True, reduction="batchmean") < 0.02
 
 
 @torch.no_grad()

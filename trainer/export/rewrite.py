@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 import onnx_ir
 from onnx_ir import serde
 from torch import Tensor
 
 from captioner_app.models.bundle import Precision
 from captioner_app.models.graph import Array, Graph, integers, write_graph
+
+_LOUD_CHANNELS = 16
 
 
 def rewrite(traced: onnx_ir.Graph, weights: Mapping[str, Tensor], path: Path, precision: Precision) -> None:
@@ -44,14 +47,30 @@ def rewrite(traced: onnx_ir.Graph, weights: Mapping[str, Tensor], path: Path, pr
                 graph.constant(array, name)
         for node in reversed(nodes):
             if node in layers:
-                _add_dense(graph, node, *layers[node])
+                norm = node.inputs[0].producer() if node.inputs[0] else None
+                is_head = norm and norm.op_type == "LayerNormalization" and node.outputs[0].name == "logits"
+                _add_dense(graph, node, *layers[node], stored(norm.inputs[1]) if norm and is_head else None)
             else:
                 node.metadata_props.clear()  # stack traces, with the paths of whoever exported
                 graph.proto.node.append(serde.serialize_node(node))
 
 
-def _add_dense(graph: Graph, node: onnx_ir.Node, weight: Array, bias: Array | None) -> None:
+def _add_dense(
+    graph: Graph, node: onnx_ir.Node, weight: Array, bias: Array | None, gain: Array | None
+) -> None:
+    """`gain` is that of the norm before an output layer.
+
+    GPT-2's last norm makes a few channels hundreds of times larger than the rest. In 8 bits they would
+    drown the others and change the words, so they are multiplied apart, in float.
+    """
     source, target = (value.name or "" if value else "" for value in (node.inputs[0], node.outputs[0]))
-    product = graph.linear(graph.node("Reshape", source, integers(-1, weight.shape[1])), weight, bias)
+    rows = graph.node("Reshape", source, integers(-1, weight.shape[1]))
+    if gain is None:
+        product = graph.linear(rows, weight, bias)
+    else:
+        loud = np.argsort(np.abs(gain))[-_LOUD_CHANNELS:]
+        quiet = np.isin(np.arange(len(gain)), loud, invert=True).astype(np.float32)
+        exact = graph.node("MatMul", graph.node("Gather", rows, loud, axis=1), weight[:, loud].T)
+        product = graph.node("Add", graph.linear(graph.node("Mul", rows, quiet), weight * quiet, bias), exact)
     shape = graph.node("Concat", graph.node("Shape", source, end=-1), integers(len(weight)), axis=0)
     graph.node("Reshape", product, shape, outputs=[target])
