@@ -1,5 +1,7 @@
 """A transformer decoder's block."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -72,10 +74,10 @@ class Block(nn.Module):
         self.feed = nn.Sequential(nn.Linear(width, 4 * width), activation, nn.Linear(4 * width, width))
         self.dropout = nn.Dropout(options.dropout)
 
-    def _enter(self, x: Tensor, norm: nn.Module) -> Tensor:
-        return norm(x) if self._norm_first else x  # type: ignore[no-any-return]
+    def _enter(self, x: Tensor, norm: Callable[[Tensor], Tensor]) -> Tensor:
+        return norm(x) if self._norm_first else x
 
-    def _leave(self, x: Tensor, change: Tensor, norm: nn.Module) -> Tensor:
+    def _leave(self, x: Tensor, change: Tensor, norm: Callable[[Tensor], Tensor]) -> Tensor:
         x = x + self.dropout(change)
         return x if self._norm_first else norm(x)
 
