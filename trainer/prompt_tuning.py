@@ -94,7 +94,7 @@ class PromptTuner:
             inputs_embeds=torch.cat([self.prompt.to(words).expand(len(examples), -1, -1), words], dim=1),
             position_ids=torch.cat([opening, packed.positions + lead], dim=1),
             attention_mask=packed_visibility(packed.positions, lead)[:, :, seen:],
-            past_key_values=cache,
+            cache=cache,
         ).last_hidden_state[:, len(self.prompt) :]
         real = packed.targets != IGNORED
         return functional.cross_entropy(self._head(hidden[real]).float(), packed.targets[real])

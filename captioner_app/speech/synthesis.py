@@ -5,7 +5,6 @@ pyttsx3 can play by itself, but then takes seconds to stop and hides a missing a
 
 import sys
 import tempfile
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,18 +55,12 @@ class _Synthesiser:
         self.voices = {str(voice.id): str(voice.name) for voice in self._engine.getProperty("voices")}
         self._usual_voice = self._engine.getProperty("voice")
         self._setting = ("", 0)
-        self._finished = threading.Event()
         if sys.platform == "win32":
             # SAPI saves at once, as soon as the queue is open, and sends no event when it has.
             self._engine.startLoop(False)
             self._engine.iterate()
-        else:
-            self._engine.connect("finished-utterance", self._finish)
-
-    def _finish(self, **_: object) -> None:
-        if sys.platform == "darwin":
-            self._engine.endLoop()
-        self._finished.set()
+        elif sys.platform == "darwin":
+            self._engine.connect("finished-utterance", lambda **_: self._engine.endLoop())
 
     def render(self, utterance: Utterance) -> Sound:
         if self._setting != (utterance.voice, utterance.rate):
@@ -78,12 +71,11 @@ class _Synthesiser:
             self._setting = (utterance.voice, utterance.rate)
         with tempfile.TemporaryDirectory(prefix="captioner-") as folder:
             path = Path(folder) / ("speech.aiff" if sys.platform == "darwin" else "speech.wav")
-            self._finished.clear()
             self._engine.save_to_file(utterance.text, str(path))
+            # Not `runAndWait`: its queued stop can cut the utterance short, or cancel the change of rate.
             if sys.platform == "darwin":
-                self._engine.startLoop()  # `runAndWait` would cut every utterance but the first short
+                self._engine.startLoop()
             elif sys.platform != "win32":
-                self._engine.runAndWait()  # which can return before the file exists
-                self._finished.wait()
+                self._engine.proxy.startLoop(True)  # eSpeak's driver ends this once the file is written
             samples, rate = self._read(path, dtype="int16", always_2d=True)
         return Sound(samples[:, 0].tobytes(), rate)

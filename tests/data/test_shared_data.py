@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from captioner_app.images.blank import describe_blank
@@ -31,8 +32,15 @@ def test_the_exif_set_comes_out_upright(shared_data):
 
 
 def test_each_svg_looks_like_its_reference(shared_data):
-    pairs = [(path, path.with_suffix(".png")) for path in (shared_data / "formats/svg").rglob("*.svg")]
-    assert max(difference(*(open_picture(one).image for one in pair)) for pair in pairs) < 12
+    paths = list((shared_data / "formats/svg").rglob("*.svg"))
+    assert len(paths) == 5
+    for path in paths:
+        ours, reference = (open_picture(one).image for one in (path, path.with_suffix(".png")))
+        if "text" in path.parts:  # the reference's font may be missing, so only the amount of ink can agree
+            ink = [(np.asarray(image.convert("L")) < 99).mean() for image in (ours, reference)]
+            assert ink[0] == pytest.approx(ink[1], rel=0.3)
+        else:
+            assert difference(ours, reference) < 3
 
 
 def test_no_usable_photo_or_document_is_called_blank(shared_data):

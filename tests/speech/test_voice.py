@@ -47,6 +47,14 @@ def test_every_sentence_is_rendered_at_the_chosen_rate(voice, qtbot):
     assert voice.heard[3] < 0.7 * voice.heard[2]
 
 
+def test_a_new_voice_process_always_starts_at_the_chosen_rate(voice, qtbot):
+    for count in range(1, 9):
+        voice.close()
+        voice.say("A cat sits on the mat.")
+        qtbot.waitUntil(lambda count=count: len(voice.heard) == count, timeout=30_000)
+    assert max(voice.heard) < 1.02 * min(voice.heard)
+
+
 def test_what_was_stopped_is_never_played(voice, qtbot):
     voice.say(
         "This long sentence is being rendered at the moment when it is stopped. And this one is waiting."
