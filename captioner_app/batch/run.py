@@ -1,6 +1,7 @@
 """One folder job, from the scan to the report. Running it again carries on where it stopped."""
 
 import contextlib
+import os
 import tempfile
 import time
 from collections import deque
@@ -45,6 +46,8 @@ def check(options: Options) -> None:
     """Fail now for anything that would make the work pointless."""
     if not options.folder.is_dir():
         raise CaptionerError(messages.FOLDER_MISSING.format(name=options.folder))
+    if not os.access(options.folder, os.R_OK | os.X_OK):
+        raise CaptionerError(messages.FOLDER_UNREADABLE.format(name=options.folder))
     report.kind_of(options.report)
     _check_writable(options.report.parent)
     if options.sidecar or options.embed:

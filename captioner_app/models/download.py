@@ -27,7 +27,7 @@ def download(recipe: Recipe, folder: Path, report: Report) -> None:
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 
-    received = 0
+    earlier = received = 0  # bytes of finished files, and of all
 
     class Counter(tqdm):  # type: ignore[type-arg]
         def __init__(self, **options: Any) -> None:
@@ -35,7 +35,8 @@ def download(recipe: Recipe, folder: Path, report: Report) -> None:
 
         def update(self, n: float | None = 1) -> None:
             nonlocal received
-            received += int(n or 0)
+            self.n += int(n or 0)
+            received = max(received, earlier + self.n)  # the hub's storage client counts each file twice
             report(stage, min(1, received / recipe.download_size))
 
     Counter.set_lock(threading.RLock())  # the usual one is a system semaphore, which a kill would leak
@@ -47,6 +48,7 @@ def download(recipe: Recipe, folder: Path, report: Report) -> None:
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise
             raise CaptionerError(messages.DOWNLOAD_FAILED.format(repository=recipe.repository)) from error
+        earlier += file.size
     report(messages.CHECKING, 0)
     for file in recipe.files:
         if not is_intact(file, folder):

@@ -2,11 +2,16 @@ import errno
 import shutil
 import subprocess
 import time
+import types
 
+import huggingface_hub
 import pytest
+from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 
 from captioner_app import Captioner, CaptionerError
 from captioner_app.models import smolvlm, store
+from captioner_app.models.catalogue import DEFAULT
+from captioner_app.models.download import download
 from tests.hub import serving
 from tests.samples import CAT, command_line, run
 
@@ -87,6 +92,28 @@ def test_with_no_network_the_named_mend_works(hub, home, monkeypatch):
     assert hub.requests == []
     assert run("models", "remove", "smolvlm-500m").returncode == 0
     assert large_files(home) == []
+
+
+def test_progress_is_right_through_the_hubs_storage_client(monkeypatch, tmp_path):
+    def fetch(repository, name, tqdm_class, **options):
+        size = next(file.size for file in DEFAULT.files if file.name == name)
+        with XetDownloadProgressReporter(
+            reconstruction_desc="", total=size, log_level=0, tqdm_class=tqdm_class
+        ) as bars:
+            for done in (size // 2, size):
+                counts = {
+                    "total_bytes_completed": done,
+                    "total_transfer_bytes_completed": done,
+                    "total_bytes": size,
+                }
+                rates = {"total_bytes_completion_rate": 1, "total_transfer_bytes_completion_rate": 1}
+                bars.update_progress(types.SimpleNamespace(**counts, **rates))
+
+    shares = []
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", fetch)
+    with pytest.raises(CaptionerError, match="arrived damaged"):
+        download(DEFAULT, tmp_path, lambda stage, share: shares.append(round(share, 1)))
+    assert shares[-5:-1] == [0.5, 0.5, 1, 1]
 
 
 def test_too_little_space_is_found_before_the_download(monkeypatch):
