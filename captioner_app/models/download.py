@@ -36,7 +36,7 @@ def download(recipe: Recipe, folder: Path, report: Report) -> None:
         def update(self, n: float | None = 1) -> None:
             nonlocal received
             self.n += int(n or 0)
-            received = max(received, earlier + self.n)  # the hub's storage client counts each file twice
+            received = max(received, earlier + int(self.n))  # the storage client has two bars a file
             report(stage, min(1, received / recipe.download_size))
 
     Counter.set_lock(threading.RLock())  # the usual one is a system semaphore, which a kill would leak
