@@ -32,11 +32,12 @@ def _config(options: Namespace) -> Config:
 def _exporter(source: str) -> "Exporter":
     from trainer.export.bundle import Exporter
     from trainer.export.hugging_face import load_checkpoint
+    from trainer.models.hub import announce
     from trainer.training.run import Run
 
     run = Run(Path(source))
     if not run.exists:
-        complain(f"Loading {source}, from huggingface.co if it is not on this computer.")
+        announce(source)
         origin = Path(source).resolve().name if Path(source).exists() else f"https://huggingface.co/{source}"
         return Exporter(*load_checkpoint(source), origin)
     if not run.has("best") and not run.has("last"):
@@ -79,6 +80,7 @@ def evaluate(options: Namespace) -> None:
     from trainer.data.loading import load_splits
     from trainer.metrics.scores import score
     from trainer.metrics.similarity import BERT, bert_similarity
+    from trainer.models.hub import announce
     from trainer.training.run import Run
 
     model = options.source or options.model or ""
@@ -111,7 +113,7 @@ def evaluate(options: Namespace) -> None:
         with atomic.file(options.results) as draft:
             draft.write_text(json.dumps(rows, indent=1), encoding="utf-8")
     if options.bert:
-        complain(f"Loading {BERT}, from huggingface.co if not yet on this computer.")
+        announce(BERT)
         figures["bert_similarity"] = bert_similarity(captions, references)
     _show(options, {"model": captioner.model, "pictures": len(examples), **figures})
 
@@ -119,15 +121,16 @@ def evaluate(options: Namespace) -> None:
 def tune_prompt(options: Namespace) -> None:
     from captioner_app.models.catalogue import RECIPES
     from trainer.data.loading import load_splits
+    from trainer.data.splits import check_trainable
     from trainer.export.bundle import check_free
+    from trainer.models.hub import announce
     from trainer.prompt_tuning import PromptTuner, Tuning
 
     check_free(options.out)
     splits = load_splits(options.data, Config())
-    if not splits["train"] or not splits["val"]:
-        raise CaptionerError(f"{options.data.name} has too few training pictures. It needs at least 3.")
+    check_trainable(splits, options.data.name)
     recipe = RECIPES[options.model]
-    complain(f"Loading {recipe.repository}, from huggingface.co if not yet on this computer.")
+    announce(recipe.repository)
     with tempfile.TemporaryDirectory(prefix="captioner-") as scratch:
         tuner = PromptTuner(recipe, options.cache or Path(scratch))
         cider = tuner.tune(

@@ -33,3 +33,8 @@ def _enough(examples: list[Example], pairs: int) -> int:
     """How many of the first pictures it takes to have this many captions."""
     totals = itertools.accumulate(len(example.captions) for example in examples)
     return next((count for count, total in enumerate(totals, 1) if total >= pairs), len(examples))
+
+
+def check_trainable(splits: Splits, name: str) -> None:
+    if not splits["train"] or not splits["val"]:
+        raise CaptionerError(f"{name} has too few training pictures. It needs at least 3.")

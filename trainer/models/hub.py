@@ -4,10 +4,16 @@ from typing import Any
 
 import transformers
 
+from captioner_app.cli.output import complain
 from captioner_app.errors import CaptionerError
 
 transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+
+
+def announce(name: str) -> None:
+    """The user is told before anything may be downloaded."""
+    complain(f"Loading {name}, from huggingface.co if not yet on this computer.")
 
 
 def pretrained(kind: Any, name: str, **options: Any) -> Any:

@@ -14,9 +14,10 @@ from captioner_app import atomic
 from captioner_app.errors import CaptionerError, writing
 from trainer.config import Config
 from trainer.data.loading import load_splits
-from trainer.data.splits import Splits
+from trainer.data.splits import Splits, check_trainable
 from trainer.data.vocabulary import make_vocabulary
 from trainer.models.captioner import CaptionModel
+from trainer.models.hub import announce
 from trainer.training.learner import start_accelerator
 from trainer.training.loop import Loop
 from trainer.training.run import Progress, Run, Setup, sized
@@ -38,8 +39,7 @@ def train(
     run = Run(out)
     with _claimed(run) if main else contextlib.nullcontext():
         splits = load_splits(data, config, out / "problems.txt" if main else None, quiet=not main)
-        if not splits["train"] or not splits["val"]:
-            raise CaptionerError(f"{data.name} has too few training pictures. It needs at least 3.")
+        check_trainable(splits, data.name)
         setup = Setup(preset=preset, config=config, pictures=_digest(splits))
         if main and run.exists:
             _check_same(run, setup)
@@ -94,7 +94,7 @@ def _check_same(run: Run, wanted: Setup) -> None:
 def _create(run: Run, setup: Setup, splits: Splits) -> None:
     config = setup.config
     if names := " and ".join(filter(None, (config.encoder.pretrained, config.decoder.pretrained))):
-        print(f"Loading {names}, from huggingface.co if not yet on this computer.", file=sys.stderr)
+        announce(names)
     vocabulary = make_vocabulary(config.decoder, (text for one in splits["train"] for text in one.captions))
     torch.manual_seed(config.train.seed)
     model = CaptionModel(sized(config, vocabulary.tokenizer.get_vocab_size()))
